@@ -33,9 +33,19 @@ class _QuickCache(FunctionCache):
         return self._load_overload(sig, target_context)
 
 
+def _outermost_package(file: str) -> Path:
+    folder = Path(file).parent
+    while (folder / "__init__.py").exists() and (folder.parent / "__init__.py").exists():
+        folder = folder.parent
+    return folder
+
+
 @cache
 def _checksum(folder: Path) -> int:
-    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+    """Sum all that a kernel in `folder` may call or take a constant from: its own package, and the golden model."""
+    pattern = "**/*.py" if (folder / "__init__.py").exists() else "*.py"  # anything may lie below a lone script
+    sources = {*folder.glob(pattern), *Path(__file__).parent.rglob("*.py")}
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(sources)))
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Callable[..., Any]:
@@ -47,8 +57,8 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Callab
     if function is None:
         return partial(kernel, **options)
     # numba notices edits to a function's own file only. It names cache files after the function, so a name that
-    # carries the whole folder's checksum makes calls between files safe.
-    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):08x}"
+    # carries the other files' checksum makes calls between files safe.
+    function.__qualname__ += f"_{_checksum(_outermost_package(function.__code__.co_filename)):08x}"
     compiled = numba.njit(nogil=True, error_model="numpy", pipeline_class=_Restrict, **options)(function)
     compiled._cache = _QuickCache(function)
     return compiled

@@ -77,7 +77,7 @@ def revision() -> str:
     """Hash the code that makes models and templates, so that no release can misread another's."""
     host = Path(__file__).parent
     sources = [
-        *sorted(Path(golden.__file__).parent.glob("*.py")),
+        *sorted(Path(golden.__file__).parent.rglob("*.py")),
         *sorted((host / "methods").rglob("*.py")),
         *(
             host / f"{module}.py"

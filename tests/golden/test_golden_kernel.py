@@ -1,7 +1,11 @@
 """The cache of compiled kernels, from fresh processes."""
 
+import shutil
 import subprocess
 import sys
+from pathlib import Path
+
+from auricle import golden
 
 CALLER = """
 from auricle.golden.kernel import kernel
@@ -31,3 +35,24 @@ def test_the_cache_loads_without_the_compiler_and_notices_an_edit_to_another_fil
     assert run() == ["2", "1", "False"]
     (tmp_path / "callee.py").write_text(CALLEE.format(10))
     assert run()[:2] == ["20", "0"]
+
+
+def test_a_kernels_name_follows_its_whole_package_and_the_golden_model(tmp_path):
+    def name():
+        code = "from package.inner.caller import twice; print(twice.__qualname__)"
+        return subprocess.check_output([sys.executable, "-B", "-c", code], cwd=tmp_path, text=True)
+
+    copy = tmp_path / "auricle" / "golden"
+    shutil.copytree(Path(golden.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    for folder in ("package", "package/inner", "package/other"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "__init__.py").touch()
+    (tmp_path / "package/inner/caller.py").write_text(CALLER.replace("callee", "package.other.callee"))
+    callee = tmp_path / "package/other/callee.py"
+    callee.write_text(CALLEE.format(1))
+
+    names = {name()}
+    for file in (callee, next(copy.rglob("window.py"))):
+        file.write_text(file.read_text() + "# edited\n")
+        names.add(name())
+    assert len(names) == 3
