@@ -9,7 +9,7 @@ import click
 import numpy as np
 
 from auricle.golden import Config, Output, extract
-from auricle.golden.layout import FIELDS
+from auricle.golden.contract.streams import FIELDS
 from auricle.host import images
 from auricle.host.cli.core_options import core_options
 from auricle.host.cli.options import config_options

@@ -6,8 +6,9 @@ import click
 import numpy as np
 
 from auricle.golden import Config
+from auricle.golden.contract.build import PIXELS_PER_CLOCK
 from auricle.hw import synth
-from auricle.hw.config import PIXELS_PER_CLOCK, CoreConfig
+from auricle.hw.config import CoreConfig
 from auricle.hw.core import core_verilog
 from auricle.hw.parts import DEFAULT_PART
 from auricle.sim.engine import RtlEngine

@@ -52,3 +52,6 @@ class Config:
     def top(self) -> int:
         """A band's largest value. It ends in as many zero bits as `bands` does, and so does every band value."""
         return 256 - (self.bands & -self.bands)
+
+
+DEFAULT = Config()

@@ -8,24 +8,22 @@ equalize -+-> band 1..N -> smooth -> sobel -> nms -> hysteresis -> clean -> brid
 import numpy as np
 from numpy.typing import NDArray
 
-from auricle.golden.band import band, inside
-from auricle.golden.bridge import bridge
-from auricle.golden.chaincode import chaincode
-from auricle.golden.clean import clean
-from auricle.golden.config import Config
-from auricle.golden.equalize import equalize
-from auricle.golden.hysteresis import hysteresis
+from auricle.golden.config import DEFAULT, Config
+from auricle.golden.contract.streams import BINS, CELL, Features, Output, check_frames
 from auricle.golden.kernel import kernel
-from auricle.golden.layout import BINS, CELL, Features, Output, check_frames
-from auricle.golden.merge import merge
-from auricle.golden.nms import LANES, nms
-from auricle.golden.orientation import orientation
-from auricle.golden.seams import seams
-from auricle.golden.smooth import smooth
-from auricle.golden.sobel import gradient, sobel
-from auricle.golden.window import planes, surround
-
-DEFAULT = Config()
+from auricle.golden.stages.band import band, inside
+from auricle.golden.stages.bridge import bridge
+from auricle.golden.stages.chaincode import chaincode
+from auricle.golden.stages.clean import clean
+from auricle.golden.stages.equalize import equalize
+from auricle.golden.stages.hysteresis import hysteresis
+from auricle.golden.stages.merge import merge
+from auricle.golden.stages.nms import LANES, nms
+from auricle.golden.stages.orientation import orientation
+from auricle.golden.stages.seams import seams
+from auricle.golden.stages.smooth import smooth
+from auricle.golden.stages.sobel import gradient, sobel
+from auricle.golden.stages.window import planes, surround
 
 
 def extract(frames: NDArray[np.uint8], config: Config = DEFAULT, outputs: Output = Output.ALL) -> Features:

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auricle import golden
-from auricle.golden import Config, Features, Output, check_frames, layout
+from auricle.golden import Config, Features, Output, check_frames
+from auricle.golden.contract import registers
+from auricle.golden.contract.build import Build
+from auricle.golden.contract.streams import FIELDS, decode_features, frame_bytes
 from auricle.host.errors import AuricleError
-from auricle.hw.config import CoreConfig
-from auricle.hw.ip import registers
 
 
 @dataclass(frozen=True)
@@ -29,15 +30,15 @@ Transfer = Callable[[NDArray[np.uint8], Request], Mapping[str, Any]]
 
 
 class DmaEngine:
-    """Runs frames through `transfer`. `config` and `core` say how the core was built.
+    """Runs frames through `transfer`. `config` and `core` say how the core was built; a `CoreConfig` is a `Build`.
 
     The first batch on each output is compared with the golden model, because a core built with other settings, or
     bytes swapped on the way, would otherwise fill a gallery with plausible nonsense.
     """
 
-    def __init__(self, transfer: Transfer, config: Config | None = None, core: CoreConfig | None = None) -> None:
+    def __init__(self, transfer: Transfer, config: Config | None = None, core: Build | None = None) -> None:
         self.config = config or Config()
-        self.core = core or CoreConfig()
+        self.core = core or Build()
         self._transfer = transfer
         self._checked = Output(0)
 
@@ -48,13 +49,13 @@ class DmaEngine:
         fields = registers.settings(self.config, width, height, outputs)
         request = Request(
             {register.offset: register.pack(fields) for register in registers.SETTINGS},
-            {layout.FIELDS[output]: layout.frame_bytes(output, height, width) for output in outputs},
+            {FIELDS[output]: frame_bytes(output, height, width) for output in outputs},
         )
         streams = dict.fromkeys(outputs, b"")
         if count and outputs:
             captured = self._transfer(np.ascontiguousarray(frames), request)
-            streams = {output: _stream(captured, layout.FIELDS[output], request, count) for output in outputs}
-        features = layout.decode_features(streams, height, width)
+            streams = {output: _stream(captured, FIELDS[output], request, count) for output in outputs}
+        features = decode_features(streams, height, width)
         if count and (unchecked := outputs & ~self._checked):
             self._compare(frames, features, unchecked)
         return features
@@ -65,7 +66,7 @@ class DmaEngine:
             if wrong := np.argwhere(features[output] != expected[output]).tolist():
                 at = tuple(wrong[0])
                 raise AuricleError(
-                    f"the core's {layout.FIELDS[output]}{wrong[0]} is {features[output][at]}, and the golden model's "
+                    f"the core's {FIELDS[output]}{wrong[0]} is {features[output][at]}, and the golden model's "
                     f"is {expected[output][at]}: check the byte order, and that the core was built for {self.config}"
                 )
         self._checked |= outputs

@@ -12,6 +12,7 @@ import pillow_heif
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from auricle.golden.contract.limits import DEFAULT_MAX_PIXELS, DEFAULT_MAX_WIDTH
 from auricle.host.errors import AuricleError, PictureError
 
 Source = str | os.PathLike[str] | NDArray[Any] | Image.Image
@@ -21,7 +22,6 @@ Crop = tuple[int, int, int, int]
 """Left, top, width and height, in pixels of the upright photo."""
 
 LONGEST = 384
-FRAME_WIDTH, FRAME_PIXELS = 256, 24_576  # the most that the default core takes
 MAX_PHOTO_PIXELS = 250_000_000
 # The commonest come first, because Pillow imports every plug-in on reaching one that it has not loaded.
 FORMATS = ("JPEG", "PNG", "BMP", "PPM", "GIF", "HEIF", "TIFF", "WEBP", "AVIF", "JPEG2000")
@@ -191,7 +191,7 @@ def resize(picture: NDArray[np.uint8], width: int, height: int) -> NDArray[np.ui
 
 
 def frame(
-    picture: NDArray[np.uint8], max_width: int = FRAME_WIDTH, max_pixels: int = FRAME_PIXELS
+    picture: NDArray[np.uint8], max_width: int = DEFAULT_MAX_WIDTH, max_pixels: int = DEFAULT_MAX_PIXELS
 ) -> NDArray[np.uint8]:
     """Resample to the nearest frame that a core takes: sides that are multiples of 8, within its limits."""
     height, width = picture.shape

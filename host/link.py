@@ -4,11 +4,11 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from auricle.hw.board import protocol
-from auricle.hw.board.protocol import CRC_BYTES, HEADER_BYTES
+from auricle.golden.contract import packets
+from auricle.golden.contract.packets import CRC_BYTES, HEADER_BYTES
 
-FLAG, ESCAPE = bytes([protocol.FLAG]), bytes([protocol.ESCAPE])
-ESCAPED_FLAG, ESCAPED_ESCAPE = (ESCAPE + bytes([code ^ protocol.FLIP]) for code in (protocol.FLAG, protocol.ESCAPE))
+FLAG, ESCAPE = bytes([packets.FLAG]), bytes([packets.ESCAPE])
+ESCAPED_FLAG, ESCAPED_ESCAPE = (ESCAPE + bytes([code ^ packets.FLIP]) for code in (packets.FLAG, packets.ESCAPE))
 
 
 class Packet(NamedTuple):

@@ -11,12 +11,13 @@ import numpy as np
 import serial
 from numpy.typing import NDArray
 
-from auricle.golden import Config, Features, Output, check_frames, layout
+from auricle.golden import Config, Features, Output, check_frames
+from auricle.golden.contract import registers
+from auricle.golden.contract.build import Build
+from auricle.golden.contract.packets import BAUD, SEQUENCE_NUMBERS, Fault, Kind
+from auricle.golden.contract.streams import decode_features, frame_bytes
 from auricle.host.errors import AuricleError
 from auricle.host.link import Decoder, Packet, encode
-from auricle.hw.board.protocol import BAUD, SEQUENCE_NUMBERS, Fault, Kind
-from auricle.hw.config import CoreConfig
-from auricle.hw.ip import registers
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class SerialEngine:
     `timeout` is how many seconds the board may stay silent. `core` is the build that the board reports.
     """
 
-    core: CoreConfig
+    core: Build
 
     def __init__(self, port: str, config: Config | None = None, *, timeout: float = 2.0) -> None:
         self.port = port
@@ -62,7 +63,7 @@ class SerialEngine:
         self.core.check_frame(width, height)
         results = self._run(frames, outputs) if outputs else []
         streams = {output: b"".join(result[output] for result in results) for output in outputs}
-        return layout.decode_features(streams, height, width)
+        return decode_features(streams, height, width)
 
     def close(self) -> None:
         """Free the port. The next call opens it again."""
@@ -127,7 +128,7 @@ class SerialEngine:
                     return
         raise LinkError("no answer in time")
 
-    def _check_build(self, identity: bytes) -> CoreConfig:
+    def _check_build(self, identity: bytes) -> Build:
         try:
             fields = registers.identify(identity)
         except ValueError as error:
@@ -140,14 +141,14 @@ class SerialEngine:
                 f"the board on {self.port} was built with {has}, but {needs} is needed: "
                 f"load a bitstream from `auricle synth --board BOARD {options}`"
             )
-        return CoreConfig(fields["pixels_per_clock"], fields["max_width"], fields["max_pixels"], fields["framing"])
+        return Build(fields["pixels_per_clock"], fields["max_width"], fields["max_pixels"], fields["framing"])
 
     def _exchange(self, frames: NDArray[np.uint8], outputs: Output) -> Iterator[dict[Output, bytes]]:
         """Yield each frame's bytes on each output, in order."""
         count, height, width = frames.shape
         fields = registers.settings(self.config, width, height, outputs)
         settings = registers.to_bytes(register.pack(fields) for register in registers.SETTINGS)
-        lengths = {output: layout.frame_bytes(output, height, width) for output in outputs}
+        lengths = {output: frame_bytes(output, height, width) for output in outputs}
         streams = {output.value: bytearray() for output in outputs}
         # A frame can go out while the last one's answer comes in, provided that the answer is the shorter of the two.
         ahead = 2 if sum(lengths.values()) < height * width else 1

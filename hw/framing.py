@@ -3,7 +3,8 @@
 from myhdl import Signal, always, always_comb, block, enum
 
 from auricle.golden import CELL
-from auricle.hw.config import Cause, CoreConfig
+from auricle.golden.contract.build import Cause
+from auricle.hw.config import CoreConfig
 from auricle.hw.frame import Frame, cursor
 from auricle.hw.ports import SIZE_BITS, Axis, Events, Settings
 from auricle.hw.signals import Logic, Wire, bit, counter, word

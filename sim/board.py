@@ -18,9 +18,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from auricle.golden import Config
+from auricle.golden.contract.packets import BITS_PER_BYTE
 from auricle.hw import ToolError
 from auricle.hw.board import ulx3s
-from auricle.hw.board.protocol import BITS_PER_BYTE
 from auricle.hw.config import CoreConfig
 from auricle.sim import verilate
 

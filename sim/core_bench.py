@@ -8,15 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from auricle import golden
-from auricle.golden import Config, Output, layout
-from auricle.hw.config import Cause, CoreConfig
+from auricle.golden import Config, Output
+from auricle.golden.contract import streams
+from auricle.golden.contract.build import Cause
+from auricle.hw.config import CoreConfig
 from auricle.hw.core import core_verilog
 from auricle.sim import bench
 from auricle.sim.bench import Mismatch, Records, Simulator
 from auricle.sim.framing import Frame, line_ends, receive
 from auricle.sim.harness import FRAME_MARK, RESET_MARK, Design, Mode, Script, Stream, longest_backlog, longest_silence
 
-PORTS = {output: f"m_axis_{name}" for output, name in layout.FIELDS.items()}
+PORTS = {output: f"m_axis_{name}" for output, name in streams.FIELDS.items()}
 SETTINGS = ("width", "height", "low", "high", "outputs")
 
 
@@ -146,14 +148,14 @@ class CoreBench:
     def _check_output(
         self, output: Output, expected: dict[str, np.ndarray], records: Records, *, cut: bool
     ) -> set[str]:
-        port, stream = PORTS[output], layout.FIELDS[output]
+        port, stream = PORTS[output], streams.FIELDS[output]
         beats = bench.moved(self.design, records, port)
         unfinished = set()
         for name, array in expected.items():
             words = array.reshape(-1, self.design.ports[f"{port}_tdata"] // 8 // array.itemsize)
             packet, beats = beats[: len(words)], beats[len(words) :]
             actual = words.copy()
-            actual[: len(packet)] = packet[f"{port}_tdata"].copy().view(layout.WORDS[output])
+            actual[: len(packet)] = packet[f"{port}_tdata"].copy().view(streams.WORDS[output])
             bench.compare(stream, name, actual.reshape(array.shape), array)
             if len(packet) < len(words):
                 if not cut:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from auricle.golden import Config, Features, Output, check_frames, layout
+from auricle.golden import Config, Features, Output, check_frames
+from auricle.golden.contract.streams import decode_features, frame_bytes
 from auricle.hw.config import CoreConfig
 from auricle.sim import bench
 from auricle.sim.core_bench import PORTS, CoreBench
@@ -53,7 +54,7 @@ class RtlEngine:
         batch = max(1, BATCH_PIXELS // (height * width))
         captures = [self.capture(frames[start : start + batch], outputs) for start in range(0, count, batch)]
         streams = {output: b"".join(capture.streams[output] for capture in captures) for output in outputs}
-        return layout.decode_features(streams, height, width)
+        return decode_features(streams, height, width)
 
     def capture(self, frames: NDArray[np.uint8], outputs: Output = Output.ALL) -> Capture:
         """Run one or more frames without a pause."""
@@ -67,7 +68,7 @@ class RtlEngine:
             beats = bench.moved(design, records, port)
             streams[output] = beats[f"{port}_tdata"].tobytes()
             sent[output] = beats["cycle"][beats[f"{port}_tlast"] != 0].astype(np.int64)
-            if len(streams[output]) != (due := count * layout.frame_bytes(output, height, width)):
+            if len(streams[output]) != (due := count * frame_bytes(output, height, width)):
                 raise bench.Mismatch(f"{port} gave {len(streams[output])} bytes for {count} frames, not {due}")
         return Capture(streams, records["cycle"][records["marked"] == FRAME_MARK].astype(np.int64), sent)
 

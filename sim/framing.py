@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auricle.golden import Output
-from auricle.hw.config import Cause, CoreConfig
+from auricle.golden.contract.build import Cause
+from auricle.hw.config import CoreConfig
 from auricle.sim.harness import Script
 
 

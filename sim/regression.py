@@ -8,7 +8,8 @@ import numpy as np
 
 from auricle.golden import CELL, Config, Output
 from auricle.golden.config import MAGNITUDE_BITS, MAX_BANDS, MAX_THRESHOLD, READINGS
-from auricle.hw.config import FRAMINGS, PIXELS_PER_CLOCK, CoreConfig
+from auricle.golden.contract.build import FRAMINGS, PIXELS_PER_CLOCK
+from auricle.hw.config import CoreConfig
 from auricle.sim.core_bench import TRAFFIC, CoreBench, Traffic
 from auricle.sim.damage import DAMAGES, impossible_sizes, resized
 from auricle.sim.framing import Frame

@@ -13,7 +13,8 @@ import numpy as np
 
 from auricle.golden import Config
 from auricle.golden.config import MAX_BANDS, READINGS
-from auricle.hw.config import FRAMINGS, PIXELS_PER_CLOCK, CoreConfig
+from auricle.golden.contract.build import FRAMINGS, PIXELS_PER_CLOCK
+from auricle.hw.config import CoreConfig
 from auricle.hw.stages import STAGES
 from auricle.sim import regression, suite
 from auricle.sim.bench import Cocotb, Compiled, Mismatch

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from auricle.hw.config import FRAMINGS, CoreConfig
+from auricle.golden.contract.build import FRAMINGS
+from auricle.hw.config import CoreConfig
 
 Command = Callable[..., Any]
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from myhdl import block
 
 from auricle.golden import Config
+from auricle.golden.contract import registers
 from auricle.hw import ports
 from auricle.hw.board.packets import PACKET_BITS, deframer, framer
 from auricle.hw.board.replies import replies
@@ -14,7 +15,6 @@ from auricle.hw.board.uart import receiver, transmitter
 from auricle.hw.config import CoreConfig
 from auricle.hw.core import core
 from auricle.hw.fifo import fifo
-from auricle.hw.ip import registers
 from auricle.hw.signals import Logic, Wire
 from auricle.hw.stream import Channel
 
@@ -34,7 +34,7 @@ def link(
     build: CoreConfig,
     clocks_per_bit: Fraction,
 ) -> Logic:
-    """Serve the protocol of protocol.py on `rx` and `tx`. The core is built with packet framing."""
+    """Serve the contract's packets on `rx` and `tx`. The core is built with packet framing."""
     build = dataclasses.replace(build, framing="packet")
     fields = registers.after_reset(config, build)
     identity = registers.to_bytes(register.pack(fields) for register in registers.IDENTITY)

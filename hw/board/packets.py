@@ -6,7 +6,7 @@ packet that was received, DAMAGED may be set too. Each block moves a word every 
 
 from myhdl import always, always_comb, block, concat, modbv
 
-from auricle.hw.board.protocol import CRC_BYTES, ESCAPE, FLAG, FLIP
+from auricle.golden.contract.packets import CRC_BYTES, ESCAPE, FLAG, FLIP
 from auricle.hw.signals import Logic, Wire, bit, counter, word
 from auricle.hw.stream import Channel
 

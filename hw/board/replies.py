@@ -2,8 +2,8 @@
 
 from myhdl import always, always_comb, block, concat
 
+from auricle.golden.contract.packets import HEADER_BYTES, Kind
 from auricle.hw.board.packets import CLOSE
-from auricle.hw.board.protocol import HEADER_BYTES, Kind
 from auricle.hw.board.requests import Notice
 from auricle.hw.ports import Axis
 from auricle.hw.signals import Logic, Wire, bit, counter, word

@@ -2,9 +2,9 @@
 
 from myhdl import always, always_comb, block, concat
 
+from auricle.golden.contract import registers
+from auricle.golden.contract.packets import HEADER_BYTES, Fault, Kind
 from auricle.hw.board.packets import DAMAGED, END
-from auricle.hw.board.protocol import HEADER_BYTES, Fault, Kind
-from auricle.hw.ip import registers
 from auricle.hw.ip.axi_lite import DATA_BITS
 from auricle.hw.ip.bank import unpack_settings
 from auricle.hw.ports import Axis, Settings

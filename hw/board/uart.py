@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from myhdl import always, always_comb, block, concat
 
-from auricle.hw.board.protocol import BITS_PER_BYTE
+from auricle.golden.contract.packets import BITS_PER_BYTE
 from auricle.hw.signals import Logic, Wire, bit, counter, word
 from auricle.hw.stream import Channel
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from myhdl import always, block
 
 from auricle.golden import Config
+from auricle.golden.contract.packets import BAUD
 from auricle.hw.board.link import link
-from auricle.hw.board.protocol import BAUD
 from auricle.hw.config import CoreConfig
 from auricle.hw.signals import Logic, Wire, bit, counter
 from auricle.hw.verilog import convert

@@ -1,1 +1,1 @@
-"""The core as a drop-in IP: its register map, its AXI4-Lite wrapper, and the files that go with them."""
+"""The core as a drop-in IP: its registers, its AXI4-Lite wrapper, and the files that go with them."""

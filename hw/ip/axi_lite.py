@@ -2,7 +2,7 @@
 
 from myhdl import always, always_comb, block
 
-from auricle.hw.ip.registers import ADDRESS_BITS, WORD_BYTES
+from auricle.golden.contract.registers import ADDRESS_BITS, WORD_BYTES
 from auricle.hw.signals import Logic, Wire, bit, word
 from auricle.hw.stream import joined
 

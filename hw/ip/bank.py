@@ -1,13 +1,13 @@
-"""The registers of registers.py, in hardware."""
+"""The contract's registers, in hardware."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from myhdl import always, always_comb, block, intbv
 
-from auricle.hw.ip import registers
+from auricle.golden.contract import registers
+from auricle.golden.contract.registers import Access, Register
 from auricle.hw.ip.axi_lite import DATA_BITS, AxiLite, Write, axi_lite
-from auricle.hw.ip.registers import Access, Register
 from auricle.hw.ports import Events, Settings
 from auricle.hw.signals import Logic, Wire, bit, word
 from auricle.hw.stream import joined

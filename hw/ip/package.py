@@ -7,11 +7,11 @@ from typing import NamedTuple
 import jinja2
 
 from auricle.golden import BINS, CELL, Config, Output
-from auricle.golden.layout import FIELDS, frame_bytes
+from auricle.golden.contract import registers
+from auricle.golden.contract.streams import FIELDS, frame_bytes
 from auricle.hw import ports
 from auricle.hw.config import CoreConfig
 from auricle.hw.core import core_verilog
-from auricle.hw.ip import registers
 from auricle.hw.ip.axi_lite import AxiLite
 from auricle.hw.ip.wrapper import SUFFIX, is_output, stream_ports, wrapper_verilog
 

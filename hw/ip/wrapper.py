@@ -6,10 +6,10 @@ from pathlib import Path
 from myhdl import always_comb, block
 
 from auricle.golden import Config
+from auricle.golden.contract import registers
 from auricle.hw import ports
 from auricle.hw.config import CoreConfig
 from auricle.hw.identifiers import LONGEST
-from auricle.hw.ip import registers
 from auricle.hw.ip.axi_lite import AxiLite
 from auricle.hw.ip.bank import register_bank
 from auricle.hw.ports import Axis, Events, Settings

@@ -9,10 +9,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from auricle.golden import Config, Output, extract, layout
+from auricle.golden import Config, Output, extract
+from auricle.golden.contract import registers
+from auricle.golden.contract.streams import FIELDS
 from auricle.host import AuricleError, Gallery
 from auricle.host.dma import DmaEngine
-from auricle.hw.ip import registers
 from auricle.sim.engine import RtlEngine
 
 FRAMES = np.random.default_rng(0).integers(0, 256, (3, 24, 40), np.uint8)
@@ -24,7 +25,7 @@ def transfer():
 
     def capture(frames, request):
         streams = core.capture(frames, Output(request.registers[registers.OUTPUTS.offset])).streams
-        return {layout.FIELDS[output]: data for output, data in streams.items()}
+        return {FIELDS[output]: data for output, data in streams.items()}
 
     return capture
 
@@ -36,7 +37,7 @@ def test_captured_bytes_become_the_golden_features(transfer, outputs):
         if output in outputs:
             np.testing.assert_array_equal(features[output], extract(FRAMES)[output])
         else:
-            assert getattr(features, layout.FIELDS[output]) is None
+            assert getattr(features, FIELDS[output]) is None
 
 
 def test_the_request_holds_the_registers_and_lengths(transfer):
@@ -83,7 +84,7 @@ class SimulatedOverlay:
         self.words, self.armed, self.transfer = {}, {}, transfer
         self.auricle = SimpleNamespace(write=self.words.__setitem__)
         self.dma_pixels = SimpleNamespace(sendchannel=SimpleNamespace(transfer=self.send, wait=lambda: None))
-        for name in layout.FIELDS.values():
+        for name in FIELDS.values():
             channel = SimpleNamespace(transfer=lambda to, name=name: self.armed.update({name: to}), wait=lambda: None)
             setattr(self, f"dma_{name}", SimpleNamespace(recvchannel=channel))
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from auricle.golden import Config
-from auricle.hw.config import PIXELS_PER_CLOCK, CoreConfig
+from auricle.golden.contract.build import PIXELS_PER_CLOCK
+from auricle.hw.config import CoreConfig
 from auricle.hw.timing import frame_period, latency
 from auricle.sim.bench import Cocotb, moved, play
 from auricle.sim.core_bench import PORTS, CoreBench

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from auricle.golden import Config
+from auricle.golden.contract.build import Cause
 from auricle.hw import yowasp
-from auricle.hw.config import Cause, CoreConfig
+from auricle.hw.config import CoreConfig
 from auricle.sim import regression, suite
 from auricle.sim.bench import Cocotb, Compiled, moved
 from auricle.sim.core_bench import TRAFFIC, CoreBench

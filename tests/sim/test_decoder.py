@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from auricle.golden import Output, layout
+from auricle.golden import Output
+from auricle.golden.contract.streams import FIELDS, decode, decode_features, encode, frame_bytes, frame_shape
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 outputs = st.sampled_from(list(Output.ALL))
@@ -13,16 +14,16 @@ sides = st.integers(1, 5).map(lambda cells: 8 * cells)
 
 
 def stream(output, count, height, width):
-    return np.random.default_rng(count).bytes(count * layout.frame_bytes(output, height, width))
+    return np.random.default_rng(count).bytes(count * frame_bytes(output, height, width))
 
 
 @seeded
 @given(outputs, st.integers(0, 3), sides, sides)
 def test_any_whole_frames_decode_and_encode_to_the_same_bytes(output, count, height, width):
     data = stream(output, count, height, width)
-    array = layout.decode(output, data, height, width)
-    assert array.shape == (count, *layout.frame_shape(output, height, width))
-    assert layout.encode(output, array) == data
+    array = decode(output, data, height, width)
+    assert array.shape == (count, *frame_shape(output, height, width))
+    assert encode(output, array) == data
 
 
 @seeded
@@ -32,8 +33,8 @@ def test_lost_or_added_bytes_are_refused(output, height, width, lost, draws):
     length = draws.draw(st.integers(1, len(data) // 2 - 1))
     at = draws.draw(st.integers(0, len(data) - length))
     damaged = data[:at] + data[at + length :] if lost else data[: at + length] + data[at:]
-    with pytest.raises(ValueError, match=f"{layout.FIELDS[output]} stream has {len(damaged)} bytes"):
-        layout.decode(output, damaged, height, width)
+    with pytest.raises(ValueError, match=f"{FIELDS[output]} stream has {len(damaged)} bytes"):
+        decode(output, damaged, height, width)
 
 
 @seeded
@@ -42,7 +43,7 @@ def test_a_flipped_bit_changes_the_one_value_that_the_layout_says(output, height
     data = stream(output, 2, height, width)
     bit = draws.draw(st.integers(0, 8 * len(data) - 1))
     damaged = (int.from_bytes(data, "little") ^ 1 << bit).to_bytes(len(data), "little")
-    change = (layout.decode(output, data, height, width) ^ layout.decode(output, damaged, height, width)).ravel()
+    change = (decode(output, data, height, width) ^ decode(output, damaged, height, width)).ravel()
     index, place = divmod(bit, 8 * change.itemsize)
     assert np.flatnonzero(change).tolist() == [index]
     assert change[index] == 1 << place
@@ -53,17 +54,15 @@ def test_a_flipped_bit_changes_the_one_value_that_the_layout_says(output, height
 def test_a_frame_lost_from_one_stream_is_refused(short, count, height, width):
     streams = {output: stream(output, count if output is short else 3, height, width) for output in Output.ALL}
     with pytest.raises(ValueError, match="different numbers of frames"):
-        layout.decode_features(streams, height, width)
+        decode_features(streams, height, width)
 
 
 @seeded
 @given(outputs, st.binary(max_size=200), st.integers(-9, 25) | sides, st.integers(-9, 25) | sides)
 def test_any_bytes_at_any_size_are_decoded_whole_or_refused(output, data, height, width):
     try:
-        array = layout.decode(output, data, height, width)
+        array = decode(output, data, height, width)
     except ValueError:
-        assert (
-            min(height, width) <= 0 or height % 8 or width % 8 or len(data) % layout.frame_bytes(output, height, width)
-        )
+        assert min(height, width) <= 0 or height % 8 or width % 8 or len(data) % frame_bytes(output, height, width)
     else:
         assert array.tobytes() == data

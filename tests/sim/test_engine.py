@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from auricle.golden import Config, Output, extract, layout
+from auricle.golden import Config, Output, extract
+from auricle.golden.contract import streams
 from auricle.host.synthetic import ear
 from auricle.hw.config import CoreConfig
 from auricle.sim import engine as rtl
@@ -21,7 +22,7 @@ def engine():
 @pytest.mark.parametrize("outputs", [Output(value) for value in range(1, 8)])
 def test_gives_the_golden_bits_of_just_the_outputs_asked_for(engine, outputs):
     actual, expected = engine(EARS, outputs), extract(EARS, outputs=outputs)
-    for name in layout.FIELDS.values():
+    for name in streams.FIELDS.values():
         np.testing.assert_array_equal(getattr(actual, name), getattr(expected, name), strict=True)
 
 
@@ -52,7 +53,7 @@ def test_refuses_a_frame_that_the_core_does_not_take(engine, shape, cause):
 
 def test_a_capture_holds_the_streams_and_their_clocks(engine):
     capture = engine.capture(EARS)
-    assert capture.streams == {output: layout.encode(output, extract(EARS)[output]) for output in Output.ALL}
+    assert capture.streams == {output: streams.encode(output, extract(EARS)[output]) for output in Output.ALL}
     beats = EARS[0].size // engine.core.pixels_per_clock
     assert beats < capture.latency < 2 * beats
     with pytest.raises(ValueError, match="at least 4 frames"):

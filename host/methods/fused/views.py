@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auricle.golden import CELL, Output
+from auricle.golden.contract.limits import DEFAULT_MAX_PIXELS, DEFAULT_MAX_WIDTH
 from auricle.host.engines import Engine
-from auricle.host.images import FRAME_PIXELS, FRAME_WIDTH
 from auricle.host.methods.fused.poses import Poses
 from auricle.host.methods.method import Picture
 
@@ -77,10 +77,10 @@ def streamed(engine: Engine, frames: NDArray[np.uint8], output: Output) -> NDArr
     """Return one of the engine's outputs for `[n, height, width]` frames, in equal tiles if they outgrow a core."""
     count, height, width = frames.shape
     name = str(output.name).lower()
-    if width <= FRAME_WIDTH and width * height <= FRAME_PIXELS:
+    if width <= DEFAULT_MAX_WIDTH and width * height <= DEFAULT_MAX_PIXELS:
         return getattr(engine(frames, output), name)
-    across, tile_width = _split(width, FRAME_WIDTH)
-    down, tile_height = _split(height, FRAME_PIXELS // tile_width // CELL * CELL)
+    across, tile_width = _split(width, DEFAULT_MAX_WIDTH)
+    down, tile_height = _split(height, DEFAULT_MAX_PIXELS // tile_width // CELL * CELL)
     if (down * tile_height, across * tile_width) != (height, width):
         frames = np.pad(frames, ((0, 0), (0, down * tile_height - height), (0, across * tile_width - width)), "edge")
     tiles = frames.reshape(count, down, tile_height, across, tile_width).swapaxes(2, 3)

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from auricle.golden import Config, Output, extract, layout
+from auricle.golden import Config, Output, extract
+from auricle.golden.contract import registers, streams
+from auricle.golden.contract.packets import Fault, Kind
 from auricle.host.link import Decoder, Packet, encode
-from auricle.hw.board.protocol import Fault, Kind
 from auricle.hw.config import CoreConfig
-from auricle.hw.ip import registers
 from auricle.sim.board import Board
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
@@ -43,12 +43,12 @@ def greet(board, sequence=0):
     return greeting
 
 
-def streams(answers):
+def received(answers):
     return {output: b"".join(body for kind, _, body in answers if kind == output.value) for output in Output.ALL}
 
 
 def expected():
-    return {output: layout.encode(output, extract(FRAME[None], config=CONFIG)[output]) for output in Output.ALL}
+    return {output: streams.encode(output, extract(FRAME[None], config=CONFIG)[output]) for output in Output.ALL}
 
 
 def faults(answers):
@@ -63,7 +63,7 @@ def test_the_greeting_gives_the_build(board):
 def test_sequence_numbers_wrap(board):
     greet(board, 254)
     answers = ask(board, request(255) + request(0))
-    assert streams(answers) == {output: 2 * data for output, data in expected().items()}
+    assert received(answers) == {output: 2 * data for output, data in expected().items()}
     assert [answer.sequence for answer in answers] == [(255 + number) % 256 for number in range(len(answers))]
 
 
@@ -89,7 +89,7 @@ def test_a_bad_request_gets_its_fault_and_ends_the_session(board, wire, fault):
     greet(board)
     answers = ask(board, wire)
     assert faults(answers)[0] == fault
-    assert not any(streams(answers).values())
+    assert not any(received(answers).values())
     assert [(kind, body) for kind, _, body in ask(board, request(2))] == [(Kind.FAULT, bytes([Fault.OUT_OF_TURN]))]
 
 
@@ -100,11 +100,11 @@ def test_a_damaged_frame_never_gives_wrong_features(board, start, length, insert
     wire = request(1)
     answers = ask(board, wire[:start] + bytes(inserted) + wire[start + length :] + b"\x7e")
     if faults(answers):
-        assert all(expected()[output].startswith(data) for output, data in streams(answers).items())
+        assert all(expected()[output].startswith(data) for output, data in received(answers).items())
     else:
-        assert streams(answers) == expected()
+        assert received(answers) == expected()
     greet(board, 9)
-    assert streams(ask(board, request(10))) == expected()
+    assert received(ask(board, request(10))) == expected()
 
 
 @seeded
@@ -114,4 +114,4 @@ def test_a_hello_works_at_any_moment(board, noise, pause):
     greet(board)
     wire = (request(1) + b"\x7e" * 200 + request(2))[: 2 * pause] + bytes(noise) + encode(Packet(Kind.HELLO, 200))
     assert ask(board, wire)[-1][:2] == (Kind.HELLO, 200)
-    assert streams(ask(board, request(201))) == expected()
+    assert received(ask(board, request(201))) == expected()

@@ -8,11 +8,11 @@ from cocotb.clock import Clock
 from cocotb.triggers import Timer
 from cocotbext.uart import UartSink, UartSource
 
-from auricle.golden import Config, Output, extract, layout
+from auricle.golden import Config, Output, extract
+from auricle.golden.contract import registers, streams
+from auricle.golden.contract.packets import BAUD, Kind
 from auricle.host.link import Decoder, Packet, encode
-from auricle.hw.board.protocol import BAUD, Kind
 from auricle.hw.config import CoreConfig
-from auricle.hw.ip import registers
 
 CONFIG = Config(bands=1, low=40, high=90)
 BUILD = CoreConfig(pixels_per_clock=2, max_width=8, max_pixels=64)
@@ -44,5 +44,5 @@ async def a_frame_crosses_the_link_with_the_baud_rate_off(dut, error):
     assert answer == (
         Kind.ORIENTATION,
         1,
-        layout.encode(Output.ORIENTATION, extract(frames, config=CONFIG).orientation),
+        streams.encode(Output.ORIENTATION, extract(frames, config=CONFIG).orientation),
     )

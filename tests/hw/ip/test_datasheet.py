@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from auricle.golden import Config, Output, layout
+from auricle.golden import Config, Output
+from auricle.golden.contract import streams
+from auricle.golden.contract.build import PIXELS_PER_CLOCK
 from auricle.hw import ports, timing
-from auricle.hw.config import PIXELS_PER_CLOCK, CoreConfig
+from auricle.hw.config import CoreConfig
 from auricle.hw.ip import package
 from auricle.sim.engine import RtlEngine
 
@@ -20,7 +22,7 @@ def printed(config, build, width, height):
     """Evaluate the page's timing formulas."""
     names = {"P": build.pixels_per_clock, "width": width, "height": height, "seams": config.seams}
     exec(re.search(r"## Timing.*?```python\n(.*?)```", PAGE, re.DOTALL)[1], names)
-    return {output: names[name] for output, name in layout.FIELDS.items()}, names["period"]
+    return {output: names[name] for output, name in streams.FIELDS.items()}, names["period"]
 
 
 def test_the_register_table_is_the_generated_one():

@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from auricle.golden import Config, Output, layout
+from auricle.golden import Config, Output
+from auricle.golden.contract import registers, streams
 from auricle.hw.config import CoreConfig
-from auricle.hw.ip import registers
 from auricle.sim import toolchain
 
 OPTIONS = [
@@ -76,7 +76,7 @@ def test_fusesoc_lints_it_alone_and_as_a_dependency(ip, tmp_path, core):
 def test_the_c_header_agrees_with_python(ip, tmp_path):
     expected = {"sizeof(ears_chaincode_cell)": 8, "sizeof(ears_orientation_cell)": 16, "EARS_BUILD_RESET": 0xC21}
     for output in Output.ALL:
-        expected[f"EARS_{output.name}_BYTES(40 + 8, 176)"] = layout.frame_bytes(output, 176, 48)
+        expected[f"EARS_{output.name}_BYTES(40 + 8, 176)"] = streams.frame_bytes(output, 176, 48)
     for register in registers.MAP:
         name, word = f"EARS_{register.name}", register.pack(registers.after_reset(CONFIG, BUILD))
         expected |= {f"{name}_OFFSET": register.offset, f"{name}_RESET": word}

@@ -11,11 +11,12 @@ from cocotb.task import bridge, resume
 from cocotb.triggers import ClockCycles, RisingEdge
 from cocotbext import axi
 
-from auricle.golden import Config, Output, extract, layout
+from auricle.golden import Config, Output, extract
+from auricle.golden.contract import registers, streams
+from auricle.golden.contract.build import Cause
+from auricle.golden.contract.registers import ERRORS, FRAMES, OUTPUTS, SIZE, STATUS, THRESHOLDS, Access
 from auricle.host.dma import DmaEngine
-from auricle.hw.config import Cause, CoreConfig
-from auricle.hw.ip import registers
-from auricle.hw.ip.registers import ERRORS, FRAMES, OUTPUTS, SIZE, STATUS, THRESHOLDS, Access
+from auricle.hw.config import CoreConfig
 
 CONFIG = Config(bands=1, bridge="printed", low=40, high=90)
 BUILD = CoreConfig(pixels_per_clock=2, max_width=32, max_pixels=512, name="ears")
@@ -41,7 +42,7 @@ class Bench:
         self.source = axi.AxiStreamSource(axi.AxiStreamBus.from_prefix(dut, "s_axis"), *timing)
         self.sinks = {
             output: axi.AxiStreamSink(axi.AxiStreamBus.from_prefix(dut, f"m_axis_{name}"), *timing)
-            for output, name in layout.FIELDS.items()
+            for output, name in streams.FIELDS.items()
         }
         writer, reader = self.bus.write_if, self.bus.read_if
         channels = writer.aw_channel, writer.w_channel, writer.b_channel, reader.ar_channel, reader.r_channel
@@ -76,7 +77,7 @@ class Bench:
     async def expect(self, frame, config=CONFIG, outputs=Output.ALL):
         features = extract(frame[None], config=config, outputs=outputs)
         for output in outputs:
-            assert bytes((await self.sinks[output].recv()).tdata) == layout.encode(output, features[output]), output
+            assert bytes((await self.sinks[output].recv()).tdata) == streams.encode(output, features[output]), output
 
     async def expect_reset_values(self):
         for register in registers.MAP:

@@ -3,7 +3,7 @@
 from numpy import invert, uint8, uint16
 
 from auricle.golden.kernel import inline, stage
-from auricle.golden.window import Plane, positions, replicate_border, window
+from auricle.golden.stages.window import Plane, positions, replicate_border, window
 
 
 @inline

@@ -3,8 +3,8 @@ import dataclasses
 import pytest
 
 from auricle.golden import Config, Output
+from auricle.golden.contract import registers
 from auricle.hw.config import CoreConfig
-from auricle.hw.ip import registers
 
 
 def test_registers_are_dense_and_fields_neither_overlap_nor_share_a_name():

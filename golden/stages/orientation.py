@@ -4,9 +4,9 @@ import numpy as np
 from numpy import add, int16, maximum, minimum, negative, subtract, uint64
 from numpy.typing import NDArray
 
+from auricle.golden.contract.streams import BINS, CELL
 from auricle.golden.kernel import inline, kernel
-from auricle.golden.layout import BINS, CELL
-from auricle.golden.window import Plane
+from auricle.golden.stages.window import Plane
 
 RUN = 32  # columns at a time: the widest vector
 EACH_PART = uint64(0x0001000100010001)

@@ -10,8 +10,8 @@ from typing import Any
 
 from auricle.golden import Config, Output
 from auricle.golden.config import MAGNITUDE_BITS, READINGS
-from auricle.golden.layout import FIELDS
-from auricle.hw.config import FRAMINGS, Cause, CoreConfig
+from auricle.golden.contract.build import FRAMINGS, Build, Cause
+from auricle.golden.contract.streams import FIELDS
 
 WORD_BYTES = 4
 ADDRESS_BITS = 6
@@ -150,7 +150,7 @@ def settings(config: Config, width: int, height: int, outputs: Output) -> dict[s
     return {"width": width, "height": height, "low": config.low, "high": config.high, **enables}
 
 
-def after_reset(config: Config, core: CoreConfig) -> dict[str, Any]:
+def after_reset(config: Config, core: Build) -> dict[str, Any]:
     """Return a build's fields. It starts with every output on, set for the tallest of its widest frames."""
     largest = settings(config, core.max_width, core.max_height(core.max_width), Output.ALL)
     return {"magic": MAGIC, "revision": REVISION, **asdict(config), **asdict(core), **largest}

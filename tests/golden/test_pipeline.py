@@ -90,5 +90,5 @@ def test_bad_frames_are_refused(frames, cause):
 
 
 def test_the_config_and_layout_import_without_numba():
-    code = "import sys; from auricle.golden import Config, Output, layout; sys.exit('numba' in sys.modules)"
+    code = "import sys; from auricle.golden import Config, Output; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

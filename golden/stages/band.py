@@ -3,7 +3,7 @@
 from numpy import int16, multiply, subtract, uint8
 
 from auricle.golden.kernel import inline, stage
-from auricle.golden.window import Plane
+from auricle.golden.stages.window import Plane
 
 
 @inline

@@ -3,8 +3,8 @@
 from numpy import uint16
 
 from auricle.golden.kernel import stage
-from auricle.golden.nms import LANES
-from auricle.golden.window import Plane, clear_border, positions, window
+from auricle.golden.stages.nms import LANES
+from auricle.golden.stages.window import Plane, clear_border, positions, window
 
 
 @stage

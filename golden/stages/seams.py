@@ -1,7 +1,7 @@
 """Removal of the edges that banding itself makes."""
 
 from auricle.golden.kernel import stage
-from auricle.golden.window import Plane, positions, window
+from auricle.golden.stages.window import Plane, positions, window
 
 
 @stage

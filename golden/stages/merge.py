@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auricle.golden.kernel import stage
-from auricle.golden.window import Plane
+from auricle.golden.stages.window import Plane
 
 
 @stage

@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-CELL = 8
-"""A cell's side, in pixels."""
+from auricle.golden.contract.limits import CELL
 
 BINS = 8
 """Directions in a cell's histogram."""

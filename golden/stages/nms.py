@@ -6,8 +6,8 @@ From here on a pixel is one bit a band, so one byte carries eight bands through 
 from numpy import bitwise_and, bitwise_or, int16, left_shift, maximum, uint16
 
 from auricle.golden.kernel import inline, stage
-from auricle.golden.sobel import SECTOR_BITS, SECTOR_MASK
-from auricle.golden.window import Plane, clear_border, positions, window
+from auricle.golden.stages.sobel import SECTOR_BITS, SECTOR_MASK
+from auricle.golden.stages.window import Plane, clear_border, positions, window
 
 LANES = 8
 """Bands in a byte."""

@@ -1,4 +1,7 @@
-"""The stages one by one, on plain 2-D arrays, for benches and pictures. They run the kernels that `extract` runs."""
+"""The stages one by one, on plain 2-D arrays, for benches and pictures. They run the kernels that `extract` runs.
+
+A stage's kernel is in the file of its name. As an attribute of this package, that name is the function below.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,28 +9,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from auricle.golden.band import band as _band
-from auricle.golden.band import inside as _inside
-from auricle.golden.bridge import bridge as _bridge
-from auricle.golden.chaincode import chaincode as _chaincode
-from auricle.golden.clean import clean as _clean
-from auricle.golden.config import Config
-from auricle.golden.equalize import equalize as _equalize
-from auricle.golden.hysteresis import hysteresis as _hysteresis
+from auricle.golden.config import DEFAULT, Config
+from auricle.golden.contract.streams import BINS, Output, check_frames, frame_shape
 from auricle.golden.kernel import kernel
-from auricle.golden.layout import BINS, Output, check_frames, frame_shape
-from auricle.golden.merge import merge as _merge
-from auricle.golden.nms import LANES
-from auricle.golden.nms import nms as _nms
-from auricle.golden.orientation import orientation as _orientation
-from auricle.golden.pipeline import DEFAULT
-from auricle.golden.seams import seams as _seams
-from auricle.golden.smooth import smooth as _smooth
-from auricle.golden.sobel import SECTOR_BITS, SECTOR_MASK
-from auricle.golden.sobel import gradient as _gradient
-from auricle.golden.sobel import polar as _polar
-from auricle.golden.sobel import sobel as _sobel
-from auricle.golden.window import Plane
+from auricle.golden.stages.band import band as _band
+from auricle.golden.stages.band import inside as _inside
+from auricle.golden.stages.bridge import bridge as _bridge
+from auricle.golden.stages.chaincode import chaincode as _chaincode
+from auricle.golden.stages.clean import clean as _clean
+from auricle.golden.stages.equalize import equalize as _equalize
+from auricle.golden.stages.hysteresis import hysteresis as _hysteresis
+from auricle.golden.stages.merge import merge as _merge
+from auricle.golden.stages.nms import LANES
+from auricle.golden.stages.nms import nms as _nms
+from auricle.golden.stages.orientation import orientation as _orientation
+from auricle.golden.stages.seams import seams as _seams
+from auricle.golden.stages.smooth import smooth as _smooth
+from auricle.golden.stages.sobel import SECTOR_BITS, SECTOR_MASK
+from auricle.golden.stages.sobel import gradient as _gradient
+from auricle.golden.stages.sobel import polar as _polar
+from auricle.golden.stages.sobel import sobel as _sobel
+from auricle.golden.stages.window import Plane
 
 Array = NDArray[Any]
 WEAK, STRONG = 1, 2

@@ -3,7 +3,7 @@
 from numpy import absolute, add, bitwise_and, bitwise_or, bitwise_xor, int16, subtract
 
 from auricle.golden.kernel import inline, stage
-from auricle.golden.window import Plane, clear_border, positions, window
+from auricle.golden.stages.window import Plane, clear_border, positions, window
 
 SECTOR_BITS = 2
 SECTOR_MASK = (1 << SECTOR_BITS) - 1

@@ -1,7 +1,7 @@
 """Removal of isolated edge pixels."""
 
 from auricle.golden.kernel import stage
-from auricle.golden.window import Plane, clear_border, positions, window
+from auricle.golden.stages.window import Plane, clear_border, positions, window
 
 
 @stage

@@ -3,7 +3,7 @@
 from numpy import uint8
 
 from auricle.golden.kernel import inline, stage
-from auricle.golden.window import Plane, positions, window
+from auricle.golden.stages.window import Plane, positions, window
 
 
 @inline

@@ -8,8 +8,8 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
+from auricle.golden.contract.streams import CELL
 from auricle.golden.kernel import inline, kernel
-from auricle.golden.layout import CELL
 
 TOP_ROW = uint64(0x0101010101010101)
 BOTTOM_ROW = uint64(0x8080808080808080)

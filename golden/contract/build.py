@@ -1,0 +1,79 @@
+"""What a host must know of how a core was built: which frames it takes, and why it drops the others."""
+
+import enum
+from dataclasses import dataclass
+
+from auricle.golden.contract.limits import CELL, DEFAULT_MAX_PIXELS, DEFAULT_MAX_WIDTH
+
+PIXELS_PER_CLOCK = (1, 2, 4, 8)
+FRAMINGS = ("video", "packet")
+WIDEST = 4096
+TALLEST = 65_528  # the height port has 16 bits
+MOST_PIXELS = 1 << 22  # the frame is held on the chip
+
+
+class Cause(enum.IntEnum):
+    """Why a frame was dropped."""
+
+    SIZE = 1  # the settings give a size that this core does not take
+    SHORT = 2  # `tlast` came early
+    LONG = 3  # `tlast` did not come where it was due
+    EARLY_START = 4  # `tuser` came inside the frame; it starts the next one
+    NO_START = 5  # pixels came between frames, without `tuser`
+
+
+@dataclass(frozen=True)
+class Build:
+    """`pixels_per_clock` buys speed with logic, `max_width` sizes the line buffers and `max_pixels` the frame store."""
+
+    pixels_per_clock: int = 4
+    max_width: int = DEFAULT_MAX_WIDTH
+    max_pixels: int = DEFAULT_MAX_PIXELS
+    framing: str = "video"
+
+    def __post_init__(self) -> None:
+        for key in ("pixels_per_clock", "max_width", "max_pixels"):
+            if type(getattr(self, key)) is not int:
+                raise ValueError(f"{key} must be an integer, not {getattr(self, key)!r}")
+        if self.pixels_per_clock not in PIXELS_PER_CLOCK:
+            raise ValueError(
+                f"pixels_per_clock must be 1, 2, 4 or 8, to divide a cell's 8 pixels, not {self.pixels_per_clock}"
+            )
+        if self.max_width % CELL or not CELL <= self.max_width <= WIDEST:
+            raise ValueError(f"max_width must be a multiple of 8 from 8 to {WIDEST}, not {self.max_width}")
+        if self.max_pixels < CELL * self.max_width:
+            raise ValueError(
+                f"max_pixels must be at least {CELL * self.max_width}, to hold 8 lines of max_width {self.max_width}, "
+                f"not {self.max_pixels}"
+            )
+        if self.max_pixels > MOST_PIXELS:
+            raise ValueError(
+                f"max_pixels must be at most {MOST_PIXELS}, because the core holds a whole frame in block RAM, "
+                f"not {self.max_pixels}"
+            )
+        if self.framing not in FRAMINGS:
+            raise ValueError(f"framing must be video or packet, not {self.framing!r}")
+
+    def max_height(self, width: int) -> int:
+        """Return the height of the tallest frame of this width that the core takes, or 0 if it takes none."""
+        if width % CELL or not CELL <= width <= self.max_width:
+            return 0
+        return min(self.max_pixels // width // CELL * CELL, TALLEST)
+
+    def takes(self, width: int, height: int) -> bool:
+        """Tell whether the core takes frames of this size. It drops any other, with `Cause.SIZE`."""
+        return height % CELL == 0 and CELL <= height <= self.max_height(width)
+
+    def check_frame(self, width: int, height: int) -> None:
+        """Refuse a size that the core does not take, with the reason."""
+        if self.takes(width, height):
+            return
+        if width % CELL or height % CELL or min(width, height) < CELL:
+            reason = "width and height must be positive multiples of 8"
+        elif width > self.max_width:
+            reason = f"it is wider than max_width, {self.max_width}"
+        elif width * height > self.max_pixels:
+            reason = f"its {width * height} pixels are more than max_pixels, {self.max_pixels}"
+        else:
+            reason = f"it is taller than {TALLEST}"
+        raise ValueError(f"the core does not take a frame of {width}x{height}: {reason}")
