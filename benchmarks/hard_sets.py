@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auricle.host import images
-from auricle.host.clutter import clutter
-from auricle.host.labels import label
-from auricle.host.methods.method import Picture
+from auricle.host.images.labels import label
+from auricle.host.recognition.method import Picture
+from auricle.host.synthetic.clutter import clutter
 
 People = dict[str, list[Picture]]
 

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from auricle.host import Gallery, images
-from auricle.host.methods import GALLERY_METHODS
+from auricle.host.recognition import GALLERY_METHODS
 from auricle.host.synthetic import ear
 from benchmarks.timing import AURICLE, process, quickest
 

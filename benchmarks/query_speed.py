@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from torch import nn
 
 from auricle.host import Gallery
-from auricle.host.labels import label
+from auricle.host.images.labels import label
 
 
 class Residual(nn.Module):

@@ -12,7 +12,8 @@ from pathlib import Path
 import click
 from PIL import Image
 
-from auricle.host import Gallery, labels
+from auricle.host import Gallery
+from auricle.host.images import labels
 from auricle.host.synthetic import ear
 from benchmarks.timing import AURICLE, process, quickest
 

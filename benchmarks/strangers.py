@@ -7,8 +7,8 @@ import click
 import numpy as np
 
 from auricle.host import Gallery
-from auricle.host.methods import GALLERY_METHODS
-from auricle.host.results import Identification
+from auricle.host.gallery.results import Identification
+from auricle.host.recognition import GALLERY_METHODS
 from benchmarks.hard_sets import People, all_sets
 
 ENROLLED = 2  # pictures a person

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from auricle.host.errors import AuricleError, PictureError
 
 if TYPE_CHECKING:
-    from auricle.host.gallery import Gallery
+    from auricle.host.gallery.gallery import Gallery
 
 __all__ = ["AuricleError", "Gallery", "PictureError"]
 
@@ -13,7 +13,7 @@ __all__ = ["AuricleError", "Gallery", "PictureError"]
 def __getattr__(name: str) -> Any:
     # The command line lives in this package, and its help must not wait for numpy.
     if name == "Gallery":
-        from auricle.host.gallery import Gallery
+        from auricle.host.gallery.gallery import Gallery
 
         return Gallery
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

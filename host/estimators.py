@@ -15,12 +15,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from auricle.golden import CELL, Config, Output
-from auricle.host import engines, images, methods
+from auricle.host import engines, images, recognition
 from auricle.host.images import Source
-from auricle.host.methods.chainlets import chainlets, unit
-from auricle.host.methods.moments import haar_moments
-from auricle.host.methods.pairwise import fit_pairwise_svm
-from auricle.host.methods.views import frame_size, whole
+from auricle.host.recognition.chainlets import chainlets, unit
+from auricle.host.recognition.moments import haar_moments
+from auricle.host.recognition.pairwise import fit_pairwise_svm
+from auricle.host.recognition.views import frame_size, whole
 
 Rows = NDArray[np.float32]
 
@@ -121,8 +121,8 @@ class HaarMoments(_Descriptor):
         self.levels, self.blocks, self.overlap = levels, blocks, overlap
 
     def _blocks(self, features: NDArray[Any]) -> Rows:
-        settings = _plain({name: getattr(self, name) for name in methods.method_settings("haar")})
-        methods.check_settings("haar", settings)
+        settings = _plain({name: getattr(self, name) for name in recognition.method_settings("haar")})
+        recognition.check_settings("haar", settings)
         return np.moveaxis(haar_moments(features, **settings), 1, -1)
 
 

@@ -19,7 +19,7 @@ def command(output: Path | None, engine: str) -> None:
 
     Every bit that the engine streams is compared with the golden model's.
     """
-    from auricle.host import demo
+    from auricle.host.cli import demonstration
 
-    for line in demo.run(output, engine):
+    for line in demonstration.run(output, engine):
         click.echo(line)

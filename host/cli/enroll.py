@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from auricle.host.cli import options, say
-from auricle.host.methods import DEFAULT_METHOD, GALLERY_METHODS
+from auricle.host.recognition import DEFAULT_METHOD, GALLERY_METHODS
 
 
 @click.command("enroll")
@@ -34,7 +34,8 @@ def command(
     together, or to its folder when each person has one. The first enrolment makes the file, and fixes its method
     and settings.
     """
-    from auricle.host import Gallery, labels
+    from auricle.host import Gallery
+    from auricle.host.images import labels
 
     gallery = Gallery(path, progress=True, **choices)
     on_bad = (lambda error: say(f"skipped {error}")) if skip_bad else None

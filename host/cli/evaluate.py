@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from auricle.host.cli import options
-from auricle.host.methods import DEFAULT_METHOD, EVALUATION_METHODS
+from auricle.host.recognition import DEFAULT_METHOD, EVALUATION_METHODS
 
 
 def read_axes(context: click.Context, option: click.Parameter, sweeps: tuple[str, ...]) -> dict[str, list[Any]]:

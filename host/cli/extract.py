@@ -31,7 +31,8 @@ def command(
     engine: str,
 ) -> None:
     """Write the engine's output for each photo: the arrays chaincode, orientation, equalized and paths."""
-    from auricle.host import engines, extraction, images
+    from auricle.host import engines, images
+    from auricle.host.cli import extraction
 
     files = images.find(photos)
     width, height = extraction.write(output, files, engines.open_engine(engine, config), size, crop)

@@ -9,7 +9,7 @@ import click
 from auricle.host.cli import ERROR, options, printable, say
 
 if TYPE_CHECKING:
-    from auricle.host.results import Identification
+    from auricle.host.gallery.results import Identification
 
 
 @click.command("identify")
@@ -33,7 +33,7 @@ def command(
     Exits with 0, strangers included, or with 2 after doing the rest if a photo could not be read.
     """
     from auricle.host import PictureError, batch, images
-    from auricle.host.gallery import DEFAULT_TOP, Gallery
+    from auricle.host.gallery.gallery import DEFAULT_TOP, Gallery
 
     gallery = Gallery(path, settings=settings, engine=engine, progress=True)
     files = images.find(photos)

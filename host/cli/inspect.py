@@ -25,8 +25,9 @@ def command(
 
     The three outputs come from the engine, and the stages between them from the golden model.
     """
-    from auricle.host import engines, images, stage_picture
-    from auricle.host.methods import locator, views
+    from auricle.host import engines, images
+    from auricle.host.cli import stage_picture
+    from auricle.host.recognition import locator, views
 
     picture = images.load(photo, crop)
     if output.exists() and output.samefile(photo):

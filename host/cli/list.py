@@ -13,7 +13,7 @@ from auricle.host.cli import options
 @options.json_option
 def command(path: str, as_json: bool) -> None:
     """Show who is in GALLERY, in order of enrolment, and with how many pictures."""
-    from auricle.host.store import FileStore, existing
+    from auricle.host.gallery.store import FileStore, existing
 
     store = FileStore(Path(path))
     with store.reading() as records:

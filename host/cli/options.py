@@ -72,7 +72,7 @@ def config_options(command: Command) -> Command:
     @settings_options
     @functools.wraps(command)
     def with_config(*args: Any, settings: dict[str, Any], **kwargs: Any) -> Any:
-        from auricle.host.recipe import CONFIG_KEYS, split_settings
+        from auricle.host.gallery.recipe import CONFIG_KEYS, split_settings
 
         config, unknown = split_settings(settings)
         if unknown:
@@ -83,7 +83,7 @@ def config_options(command: Command) -> Command:
 
 
 def _default_false_match_rate() -> float:
-    from auricle.host.decision import DEFAULT_FALSE_MATCH_RATE
+    from auricle.host.recognition.decision import DEFAULT_FALSE_MATCH_RATE
 
     return DEFAULT_FALSE_MATCH_RATE
 

@@ -5,9 +5,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from auricle.host import batch, images, labels, screening
+from auricle.host import batch, images
 from auricle.host.errors import AuricleError, PictureError
-from auricle.host.records import digest
+from auricle.host.gallery.records import digest
+from auricle.host.images import labels
+from auricle.host.recognition import screening
 
 logger = logging.getLogger(__name__)
 

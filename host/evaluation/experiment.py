@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from auricle.host import engines, methods
-from auricle.host.decision import DEFAULT_FALSE_MATCH_RATE
+from auricle.host import engines, recognition
 from auricle.host.evaluation import figures, trials
 from auricle.host.evaluation.dataset import Dataset
 from auricle.host.evaluation.protocols import Protocol
-from auricle.host.gallery import Gallery
+from auricle.host.gallery.gallery import Gallery
+from auricle.host.recognition.decision import DEFAULT_FALSE_MATCH_RATE
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,9 @@ def run(dataset: Dataset, experiment: Experiment) -> Outcome:
             "open_set": searches and figures.open_set(searches, len(names), protocol.seed),
             "skipped": dataset.skipped,
             "locate": recipe.locate,
-            "settings": dataclasses.asdict(recipe.config) | methods.method_settings(recipe.method) | recipe.settings,
+            "settings": dataclasses.asdict(recipe.config)
+            | recognition.method_settings(recipe.method)
+            | recipe.settings,
             "protocol": dataclasses.asdict(protocol),
             "false_match_rate": rate,
             "sweep": dict(experiment.swept),

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from auricle.host import batch
 from auricle.host.errors import PictureError
 from auricle.host.evaluation.protocols import Split
-from auricle.host.gallery import Gallery
-from auricle.host.results import Identification
+from auricle.host.gallery.gallery import Gallery
+from auricle.host.gallery.results import Identification
 
 
 @dataclass(frozen=True)

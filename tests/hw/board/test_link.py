@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from auricle.golden import Config, Output, extract
 from auricle.golden.contract import registers, streams
 from auricle.golden.contract.packets import Fault, Kind
-from auricle.host.link import Decoder, Packet, encode
+from auricle.host.serial.link import Decoder, Packet, encode
 from auricle.hw.config import CoreConfig
 from auricle.sim.board import Board
 

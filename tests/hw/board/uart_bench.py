@@ -11,7 +11,7 @@ from cocotbext.uart import UartSink, UartSource
 from auricle.golden import Config, Output, extract
 from auricle.golden.contract import registers, streams
 from auricle.golden.contract.packets import BAUD, Kind
-from auricle.host.link import Decoder, Packet, encode
+from auricle.host.serial.link import Decoder, Packet, encode
 from auricle.hw.config import CoreConfig
 
 CONFIG = Config(bands=1, low=40, high=90)

@@ -1,0 +1,1 @@
+"""Enrolled people: `Gallery`, its records, its file and its index."""

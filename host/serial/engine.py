@@ -1,0 +1,207 @@
+"""The `serial:PORT` engine: a board at the other end of a serial port."""
+
+import contextlib
+import dataclasses
+import logging
+import secrets
+import time
+from collections.abc import Iterator
+
+import numpy as np
+import serial
+from numpy.typing import NDArray
+
+from auricle.golden import Config, Features, Output, check_frames
+from auricle.golden.contract import registers
+from auricle.golden.contract.build import Build
+from auricle.golden.contract.packets import BAUD, SEQUENCE_NUMBERS, Fault, Kind
+from auricle.golden.contract.streams import decode_features, frame_bytes
+from auricle.host.errors import AuricleError
+from auricle.host.serial.link import Decoder, Packet, encode
+
+logger = logging.getLogger(__name__)
+
+ATTEMPTS = 3  # at one frame
+POLL_SECONDS = 0.05
+WORST_OVERHEAD = 16  # bytes on the wire for one of an answer, were it alone in a packet with everything escaped
+CHUNK_BYTES = 1024  # written between reads: the link has no flow control, and the system keeps only 4 KiB of input
+
+FAULTS: dict[int, str] = {
+    Fault.DAMAGED: "the board received a damaged packet",
+    Fault.MALFORMED: "the board did not understand a packet",
+    Fault.OUT_OF_TURN: "the board missed a packet, or was restarted",
+    Fault.DROPPED: "a frame reached the board with its size or length damaged",
+}
+
+
+class LinkError(Exception):
+    """The session is lost, but a new one may work."""
+
+
+class SerialEngine:
+    """Runs frames through a board, sending again whatever the link damages. One thread may use it at a time.
+
+    `timeout` is how many seconds the board may stay silent. `core` is the build that the board reports.
+    """
+
+    core: Build
+
+    def __init__(self, port: str, config: Config | None = None, *, timeout: float = 2.0) -> None:
+        self.port = port
+        self.config = config or Config()
+        self.timeout = timeout
+        self._serial = serial.Serial(baudrate=BAUD, timeout=POLL_SECONDS, write_timeout=timeout, exclusive=True)
+        self._in_session = False
+        # A session that starts at a random number is not taken in by answers to an earlier program's.
+        self._sent = self._received = secrets.randbelow(SEQUENCE_NUMBERS)
+        self._decoder, self._unsent = Decoder(), bytearray()
+        self._run(np.empty((0, 8, 8), np.uint8), Output.ALL)
+
+    def __call__(self, frames: NDArray[np.uint8], outputs: Output = Output.ALL) -> Features:
+        check_frames(frames)
+        _, height, width = frames.shape
+        self.core.check_frame(width, height)
+        results = self._run(frames, outputs) if outputs else []
+        streams = {output: b"".join(result[output] for result in results) for output in outputs}
+        return decode_features(streams, height, width)
+
+    def close(self) -> None:
+        """Free the port. The next call opens it again."""
+        self._in_session = False
+        self._serial.close()
+
+    def _run(self, frames: NDArray[np.uint8], outputs: Output) -> list[dict[Output, bytes]]:
+        results: list[dict[Output, bytes]] = []
+        failures = 0
+        with self._opened():
+            while True:
+                try:
+                    if not self._in_session:
+                        self._greet()
+                    for result in self._exchange(frames[len(results) :], outputs):
+                        results.append(result)
+                        failures = 0
+                    return results
+                except (LinkError, serial.SerialTimeoutException) as error:
+                    self._in_session = False
+                    failures += 1
+                    if failures == ATTEMPTS:
+                        raise AuricleError(
+                            f"{self.port}: {error}, {ATTEMPTS} times running; "
+                            "check the cable, and that Auricle's bitstream is loaded"
+                        ) from error
+                    logger.debug("%s: %s; trying again", self.port, error)
+
+    @contextlib.contextmanager
+    def _opened(self) -> Iterator[None]:
+        """Have the port open, and close it on any failure, so that the next call starts afresh."""
+        if not self._serial.is_open:
+            self._open()
+        try:
+            yield
+        except BaseException as error:
+            self.close()
+            if isinstance(error, OSError):
+                raise AuricleError(f"{self.port} has gone: was the board unplugged?") from error
+            raise
+
+    def _open(self) -> None:
+        self._serial.port = self.port
+        try:
+            self._serial.open()
+        except (OSError, ValueError) as error:
+            raise AuricleError(f"cannot open {self.port}: {_why_not_open(error)}") from error
+        # An FTDI bridge otherwise sits on the end of each answer for 16 ms. Only Linux's real ports have this setting.
+        with contextlib.suppress(ValueError, AttributeError, NotImplementedError):
+            self._serial.set_low_latency_mode(True)
+
+    def _greet(self) -> None:
+        """Start a session, passing over what is left of the last one, and check the board's build."""
+        self._unsent.clear()
+        self._send(Kind.HELLO)
+        deadline = time.monotonic() + self.timeout
+        while time.monotonic() < deadline:  # whatever else is on the port may never fall silent
+            for packet in self._decoder.feed(self._pump()):
+                if packet and packet.kind == Kind.HELLO and packet.sequence == self._sent:
+                    self.core = self._check_build(packet.body)
+                    self._received, self._in_session = packet.sequence, True
+                    return
+        raise LinkError("no answer in time")
+
+    def _check_build(self, identity: bytes) -> Build:
+        try:
+            fields = registers.identify(identity)
+        except ValueError as error:
+            raise AuricleError(f"{self.port}: {error}; load a bitstream from `auricle synth --board`") from error
+        needed = dataclasses.asdict(self.config)
+        if different := [key for key in needed if key in fields and fields[key] != needed[key]]:
+            has, needs = (" ".join(f"{key}={values[key]}" for key in different) for values in (fields, needed))
+            options = " ".join(f"--set {key}={needed[key]}" for key in needed if key in fields)
+            raise AuricleError(
+                f"the board on {self.port} was built with {has}, but {needs} is needed: "
+                f"load a bitstream from `auricle synth --board BOARD {options}`"
+            )
+        return Build(fields["pixels_per_clock"], fields["max_width"], fields["max_pixels"], fields["framing"])
+
+    def _exchange(self, frames: NDArray[np.uint8], outputs: Output) -> Iterator[dict[Output, bytes]]:
+        """Yield each frame's bytes on each output, in order."""
+        count, height, width = frames.shape
+        fields = registers.settings(self.config, width, height, outputs)
+        settings = registers.to_bytes(register.pack(fields) for register in registers.SETTINGS)
+        lengths = {output: frame_bytes(output, height, width) for output in outputs}
+        streams = {output.value: bytearray() for output in outputs}
+        # A frame can go out while the last one's answer comes in, provided that the answer is the shorter of the two.
+        ahead = 2 if sum(lengths.values()) < height * width else 1
+        queued = 0
+        for index in range(count):
+            while queued < min(index + ahead, count):
+                self._send(Kind.FRAME, settings + frames[queued].tobytes())
+                queued += 1
+            self._await(lengths, streams)
+            yield {output: bytes(streams[output.value][:length]) for output, length in lengths.items()}
+            for output, length in lengths.items():
+                del streams[output.value][:length]
+
+    def _await(self, lengths: dict[Output, int], streams: dict[int, bytearray]) -> None:
+        """Receive until each stream holds a whole frame."""
+        allowance, active = WORST_OVERHEAD * sum(lengths.values()), time.monotonic()
+        while any(len(streams[output.value]) < length for output, length in lengths.items()):
+            if allowance < 0:
+                raise LinkError("an answer has no end")
+            writing, data = bool(self._unsent), self._pump()
+            if writing or data:
+                allowance, active = allowance - len(data), time.monotonic()
+            elif time.monotonic() > active + self.timeout:
+                raise LinkError("no answer in time")
+            for packet in self._decoder.feed(data):
+                self._collect(packet, streams)
+
+    def _collect(self, packet: Packet | None, streams: dict[int, bytearray]) -> None:
+        self._received = (self._received + 1) % SEQUENCE_NUMBERS
+        if packet is None:
+            raise LinkError("an answer arrived damaged")
+        if packet.kind == Kind.FAULT:
+            raise LinkError(FAULTS.get(int.from_bytes(packet.body), "the board reported an unknown fault"))
+        if packet.sequence != self._received or packet.kind not in streams:
+            raise LinkError("an answer went missing")
+        streams[packet.kind] += packet.body
+
+    def _send(self, kind: Kind, body: bytes = b"") -> None:
+        self._sent = (self._sent + 1) % SEQUENCE_NUMBERS
+        self._unsent += encode(Packet(kind, self._sent, body))
+
+    def _pump(self) -> bytes:
+        """Write a little of what is unsent, and return what has come."""
+        if self._unsent:
+            self._serial.write(self._unsent[:CHUNK_BYTES])
+            del self._unsent[:CHUNK_BYTES]
+        return self._serial.read(self._serial.in_waiting or (0 if self._unsent else 1))
+
+
+def _why_not_open(error: Exception) -> str:
+    cause = error.__context__
+    if isinstance(cause, BlockingIOError):
+        return "another program is using it"
+    if isinstance(cause, OSError):
+        return str(cause.strerror)
+    return "it is not a serial port that can run at 3 Mbaud"
