@@ -15,7 +15,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	touch $@
 
 simulators: $(INSTALLED)
-	$(BIN)/python -m auricle.sim.toolchain
+	$(BIN)/python -m auricle.sim.tools.toolchain
 
 demo: setup
 	$(BIN)/auricle demo

@@ -14,7 +14,7 @@ from auricle.host import images
 from auricle.host.cli.core_options import core_options
 from auricle.host.cli.options import config_options
 from auricle.hw.config import CoreConfig
-from auricle.sim.bench import Mismatch, compare
+from auricle.sim.benches.bench import Mismatch, compare
 from auricle.sim.engine import RtlEngine
 
 

@@ -5,12 +5,12 @@ import tempfile
 from pathlib import Path
 
 from auricle.golden import Config
-from auricle.hw import yowasp
 from auricle.hw.config import CoreConfig
 from auricle.hw.core import core_verilog
 from auricle.hw.ip.wrapper import registers_top, wrapper_verilog
-from auricle.hw.synth import Report, synthesize
-from auricle.hw.verilog import convert
+from auricle.hw.tools import yowasp
+from auricle.hw.tools.synth import Report, synthesize
+from auricle.hw.tools.verilog import convert
 
 FRAMES = ((48, 176), (256, 96), (320, 240), (640, 480))
 

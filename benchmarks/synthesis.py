@@ -7,12 +7,12 @@ import numpy as np
 
 from auricle.golden import Config
 from auricle.golden.contract.build import PIXELS_PER_CLOCK
-from auricle.hw import synth
 from auricle.hw.config import CoreConfig
 from auricle.hw.core import core_verilog
-from auricle.hw.parts import DEFAULT_PART
+from auricle.hw.tools import synth
+from auricle.hw.tools.parts import DEFAULT_PART
+from auricle.sim.benches.patterns import PATTERNS
 from auricle.sim.engine import RtlEngine
-from auricle.sim.patterns import PATTERNS
 
 CONFIG = Config()
 SIZES = ((48, 176), (176, 128))

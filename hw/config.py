@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from auricle.golden.contract.build import Build
 from auricle.golden.contract.limits import CELL
-from auricle.hw.identifiers import check_module_name
+from auricle.hw.tools.identifiers import check_module_name
 
 TABLE_CLOCKS = 320  # at most, from a frame's last beat until it is first read back from the ring
 RAM_DEPTH = 4096  # words in a block RAM that is four bits wide

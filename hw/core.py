@@ -4,7 +4,7 @@ equalize -+-> band 1..N -> smooth -> sobel -> nms -> hysteresis -> clean -> brid
           +-> smooth -> gradient -> orientation
           +-> equalised pixels
 
-stream.py states the rules that join the stages.
+lib/stream.py states the rules that join the stages.
 """
 
 from pathlib import Path
@@ -12,28 +12,28 @@ from pathlib import Path
 from myhdl import block
 
 from auricle.golden import BINS, Config
-from auricle.hw.band import band, zero_bits
-from auricle.hw.bridge import bridge
-from auricle.hw.chaincode import COUNT_BITS, chaincode
-from auricle.hw.clean import clean
 from auricle.hw.config import CoreConfig
-from auricle.hw.equalize import equalize
-from auricle.hw.frame import Frame
-from auricle.hw.framing import Arrival, framing
-from auricle.hw.hysteresis import hysteresis
-from auricle.hw.merge import merge
-from auricle.hw.nms import nms
-from auricle.hw.orientation import SUM_BITS, orientation
-from auricle.hw.outputs import outputs
+from auricle.hw.lib.frame import Frame
+from auricle.hw.lib.resets import resets
+from auricle.hw.lib.signals import Logic, Wire, bit
+from auricle.hw.lib.stream import Raster
 from auricle.hw.ports import Axis, Events, Settings, streams
-from auricle.hw.replay import Pace
-from auricle.hw.resets import resets
-from auricle.hw.seams import seams
-from auricle.hw.signals import Logic, Wire, bit
-from auricle.hw.smooth import smooth
-from auricle.hw.sobel import POLAR_BITS, gradient, gradients, sobel
-from auricle.hw.stream import Raster
-from auricle.hw.verilog import convert
+from auricle.hw.stages.band import band, zero_bits
+from auricle.hw.stages.bridge import bridge
+from auricle.hw.stages.chaincode import COUNT_BITS, chaincode
+from auricle.hw.stages.clean import clean
+from auricle.hw.stages.equalize import equalize
+from auricle.hw.stages.framing import Arrival, framing
+from auricle.hw.stages.hysteresis import hysteresis
+from auricle.hw.stages.merge import merge
+from auricle.hw.stages.nms import nms
+from auricle.hw.stages.orientation import SUM_BITS, orientation
+from auricle.hw.stages.outputs import outputs
+from auricle.hw.stages.replay import Pace
+from auricle.hw.stages.seams import seams
+from auricle.hw.stages.smooth import smooth
+from auricle.hw.stages.sobel import POLAR_BITS, gradient, gradients, sobel
+from auricle.hw.tools.verilog import convert
 
 
 @block

@@ -2,7 +2,7 @@
 
 from auricle.golden.config import MAGNITUDE_BITS
 from auricle.hw.config import CoreConfig
-from auricle.hw.signals import bit, word
+from auricle.hw.lib.signals import bit, word
 
 SIZE_BITS = 16
 CHAINCODE_BITS = 64  # one cell a beat: 8 bins of 8 bits

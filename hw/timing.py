@@ -2,8 +2,8 @@
 
 from auricle.golden import Config, Output
 from auricle.hw.config import CoreConfig
-from auricle.hw.stream import LINE_PERIOD
-from auricle.hw.totals import tree_latency
+from auricle.hw.lib.stream import LINE_PERIOD
+from auricle.hw.lib.totals import tree_latency
 
 TABLE_PERIOD = 273  # between one table and the next, besides the histogram's adder tree
 

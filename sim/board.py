@@ -22,7 +22,7 @@ from auricle.golden.contract.packets import BITS_PER_BYTE
 from auricle.hw import ToolError
 from auricle.hw.board import ulx3s
 from auricle.hw.config import CoreConfig
-from auricle.sim import verilate
+from auricle.sim.tools import verilate
 
 FASTEST = Fraction(1)  # clocks a bit
 SLICE_BYTES = 64  # simulated between looks at the terminal

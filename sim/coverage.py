@@ -4,9 +4,10 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
-from auricle.sim import suite, toolchain
-from auricle.sim.bench import Compiled
-from auricle.sim.core_bench import CoreBench
+from auricle.sim.benches import suite
+from auricle.sim.benches.bench import Compiled
+from auricle.sim.benches.core_bench import CoreBench
+from auricle.sim.tools import toolchain
 
 FOLDER = Path("build/coverage")
 

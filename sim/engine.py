@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from auricle.golden import Config, Features, Output, check_frames
 from auricle.golden.contract.streams import decode_features, frame_bytes
 from auricle.hw.config import CoreConfig
-from auricle.sim import bench
-from auricle.sim.core_bench import PORTS, CoreBench
-from auricle.sim.harness import FRAME_MARK
+from auricle.sim.benches import bench
+from auricle.sim.benches.core_bench import PORTS, CoreBench
+from auricle.sim.benches.harness import FRAME_MARK
 
 DEFAULT_CORE = CoreConfig(pixels_per_clock=4)
 BATCH_PIXELS = 1 << 22  # a script and its record take some tens of bytes a beat

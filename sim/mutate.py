@@ -7,14 +7,15 @@ from functools import partial
 
 import click
 
-from auricle.hw.stages import STAGES
-from auricle.sim import faults, stage_cases, suite
-from auricle.sim.bench import Compiled, Mismatch
-from auricle.sim.core_bench import CoreBench
+from auricle.hw.stages.alone import STAGES
+from auricle.sim.benches import stage_cases, suite
+from auricle.sim.benches.bench import Compiled, Mismatch
+from auricle.sim.benches.core_bench import CoreBench
+from auricle.sim.benches.harness import MUTATION, Script
+from auricle.sim.benches.stage_bench import StageBench
 from auricle.sim.equivalent import EQUIVALENT
-from auricle.sim.faults import Fault
-from auricle.sim.harness import MUTATION, Script
-from auricle.sim.stage_bench import StageBench
+from auricle.sim.tools import faults
+from auricle.sim.tools.faults import Fault
 
 # What is not a raster stage is tested in the whole core. Each is the start of its signals' names there.
 CONTROL = ("framing", "equalize_ring", "equalize_histogram", "equalize_table", "equalize_replay", "outputs", "resets")

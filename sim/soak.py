@@ -15,11 +15,11 @@ from auricle.golden import Config
 from auricle.golden.config import MAX_BANDS, READINGS
 from auricle.golden.contract.build import FRAMINGS, PIXELS_PER_CLOCK
 from auricle.hw.config import CoreConfig
-from auricle.hw.stages import STAGES
-from auricle.sim import regression, suite
-from auricle.sim.bench import Cocotb, Compiled, Mismatch
-from auricle.sim.core_bench import CoreBench
-from auricle.sim.stage_bench import StageBench
+from auricle.hw.stages.alone import STAGES
+from auricle.sim.benches import regression, suite
+from auricle.sim.benches.bench import Cocotb, Compiled, Mismatch
+from auricle.sim.benches.core_bench import CoreBench
+from auricle.sim.benches.stage_bench import StageBench
 
 RANDOM_BUILDS = 12
 BUILD_PIXELS = 4_000_000  # through each random build

@@ -31,7 +31,7 @@ def command(paths: tuple[Path, ...], simulator: str, waves: bool, core: CoreConf
     """
     from auricle.host.cli.stimulus import frames
     from auricle.host.engines import announce_compilation
-    from auricle.sim.simulation import simulate
+    from auricle.sim.benches.simulation import simulate
 
     announce_compilation()
     chosen = frames(paths, core)

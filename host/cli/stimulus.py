@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from auricle.host import images, synthetic
 from auricle.hw.config import CoreConfig
-from auricle.sim import patterns
+from auricle.sim.benches import patterns
 
 EXAMPLE_PATTERNS = {"flat": (8, 8), "saturated": (16, 24), "checkerboard": (16, 16), "noise": (24, 16)}
 

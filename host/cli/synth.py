@@ -11,11 +11,11 @@ from click.core import ParameterSource
 from auricle.host.cli.core_options import core_options
 from auricle.host.cli.options import config_options, json_option
 from auricle.hw.config import CoreConfig
-from auricle.hw.parts import DEFAULT_PART, XILINX, Ecp5
+from auricle.hw.tools.parts import DEFAULT_PART, XILINX, Ecp5
 
 if TYPE_CHECKING:
     from auricle.golden import Config
-    from auricle.hw.synth import Report
+    from auricle.hw.tools.synth import Report
 
 
 @click.command("synth")
@@ -71,8 +71,8 @@ def command(
 
 
 def for_part(part: str, config: "Config", core: CoreConfig, seed: int) -> tuple[str, "Report"]:
-    from auricle.hw import synth
     from auricle.hw.core import core_verilog
+    from auricle.hw.tools import synth
 
     if part.lower() == XILINX:
         return XILINX, synth.xilinx_counts(core_verilog(config, core))
@@ -82,8 +82,8 @@ def for_part(part: str, config: "Config", core: CoreConfig, seed: int) -> tuple[
 
 
 def for_board(board: str, output: Path, config: "Config", core: CoreConfig, seed: int) -> tuple[str, "Report"]:
-    from auricle.hw import synth
     from auricle.hw.board import ulx3s
+    from auricle.hw.tools import synth
 
     if board not in ulx3s.BOARDS:
         raise click.UsageError(f"there is no board {board!r}: choose from {', '.join(ulx3s.BOARDS)}")

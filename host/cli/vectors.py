@@ -26,7 +26,7 @@ def command(paths: tuple[Path, ...], folder: Path, core: CoreConfig, config: "Co
     """
     from auricle.host.cli.stimulus import frames
     from auricle.host.engines import announce_compilation
-    from auricle.sim import vectors
+    from auricle.sim.benches import vectors
 
     announce_compilation()
     chosen = frames(paths, core)

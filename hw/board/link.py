@@ -14,9 +14,9 @@ from auricle.hw.board.requests import Notice, requests
 from auricle.hw.board.uart import receiver, transmitter
 from auricle.hw.config import CoreConfig
 from auricle.hw.core import core
-from auricle.hw.fifo import fifo
-from auricle.hw.signals import Logic, Wire
-from auricle.hw.stream import Channel
+from auricle.hw.lib.fifo import fifo
+from auricle.hw.lib.signals import Logic, Wire
+from auricle.hw.lib.stream import Channel
 
 # The host cannot be held back, so bytes wait here while the core clears its histograms after a HELLO.
 WAITING_BYTES = 256

@@ -7,8 +7,8 @@ packet that was received, DAMAGED may be set too. Each block moves a word every 
 from myhdl import always, always_comb, block, concat, modbv
 
 from auricle.golden.contract.packets import CRC_BYTES, ESCAPE, FLAG, FLIP
-from auricle.hw.signals import Logic, Wire, bit, counter, word
-from auricle.hw.stream import Channel
+from auricle.hw.lib.signals import Logic, Wire, bit, counter, word
+from auricle.hw.lib.stream import Channel
 
 END, DAMAGED = 8, 0  # bits of a packet's word
 PACKET_BITS = 9

@@ -5,9 +5,9 @@ from myhdl import always, always_comb, block, concat
 from auricle.golden.contract.packets import HEADER_BYTES, Kind
 from auricle.hw.board.packets import CLOSE
 from auricle.hw.board.requests import Notice
+from auricle.hw.lib.signals import Logic, Wire, bit, counter, word
+from auricle.hw.lib.stream import Channel
 from auricle.hw.ports import Axis
-from auricle.hw.signals import Logic, Wire, bit, counter, word
-from auricle.hw.stream import Channel
 
 CHAINCODE, ORIENTATION, EQUALIZED = int(Kind.CHAINCODE), int(Kind.ORIENTATION), int(Kind.EQUALIZED)
 HELLO, FAULT = int(Kind.HELLO), int(Kind.FAULT)

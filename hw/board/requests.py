@@ -7,9 +7,9 @@ from auricle.golden.contract.packets import HEADER_BYTES, Fault, Kind
 from auricle.hw.board.packets import DAMAGED, END
 from auricle.hw.ip.axi_lite import DATA_BITS
 from auricle.hw.ip.bank import unpack_settings
+from auricle.hw.lib.signals import Logic, Wire, bit, counter, word
+from auricle.hw.lib.stream import Channel
 from auricle.hw.ports import Axis, Settings
-from auricle.hw.signals import Logic, Wire, bit, counter, word
-from auricle.hw.stream import Channel
 
 SETTING_BITS = DATA_BITS * len(registers.SETTINGS)
 PIXELS_AT = HEADER_BYTES + SETTING_BITS // 8

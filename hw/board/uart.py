@@ -5,8 +5,8 @@ from fractions import Fraction
 from myhdl import always, always_comb, block, concat
 
 from auricle.golden.contract.packets import BITS_PER_BYTE
-from auricle.hw.signals import Logic, Wire, bit, counter, word
-from auricle.hw.stream import Channel
+from auricle.hw.lib.signals import Logic, Wire, bit, counter, word
+from auricle.hw.lib.stream import Channel
 
 
 @block

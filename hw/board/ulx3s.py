@@ -9,8 +9,8 @@ from auricle.golden import Config
 from auricle.golden.contract.packets import BAUD
 from auricle.hw.board.link import link
 from auricle.hw.config import CoreConfig
-from auricle.hw.signals import Logic, Wire, bit, counter
-from auricle.hw.verilog import convert
+from auricle.hw.lib.signals import Logic, Wire, bit, counter
+from auricle.hw.tools.verilog import convert
 
 BOARDS = {"ulx3s-25f": "LFE5U-25F-6", "ulx3s-85f": "LFE5U-85F-6"}
 CLOCK_MHZ = 25

@@ -3,8 +3,8 @@
 from myhdl import always, always_comb, block
 
 from auricle.golden.contract.registers import ADDRESS_BITS, WORD_BYTES
-from auricle.hw.signals import Logic, Wire, bit, word
-from auricle.hw.stream import joined
+from auricle.hw.lib.signals import Logic, Wire, bit, word
+from auricle.hw.lib.stream import joined
 
 DATA_BITS = 8 * WORD_BYTES
 INDEX_BITS = ADDRESS_BITS - 2

@@ -8,9 +8,9 @@ from myhdl import always, always_comb, block, intbv
 from auricle.golden.contract import registers
 from auricle.golden.contract.registers import Access, Register
 from auricle.hw.ip.axi_lite import DATA_BITS, AxiLite, Write, axi_lite
+from auricle.hw.lib.signals import Logic, Wire, bit, word
+from auricle.hw.lib.stream import joined
 from auricle.hw.ports import Events, Settings
-from auricle.hw.signals import Logic, Wire, bit, word
-from auricle.hw.stream import joined
 
 
 @block

@@ -9,12 +9,12 @@ from auricle.golden import Config
 from auricle.golden.contract import registers
 from auricle.hw import ports
 from auricle.hw.config import CoreConfig
-from auricle.hw.identifiers import LONGEST
 from auricle.hw.ip.axi_lite import AxiLite
 from auricle.hw.ip.bank import register_bank
+from auricle.hw.lib.signals import Logic, Wire, bit
 from auricle.hw.ports import Axis, Events, Settings
-from auricle.hw.signals import Logic, Wire, bit
-from auricle.hw.verilog import convert
+from auricle.hw.tools.identifiers import LONGEST
+from auricle.hw.tools.verilog import convert
 
 STREAMS = ("s_axis", "m_axis_chaincode", "m_axis_orientation", "m_axis_equalized")
 SUFFIX = "_axi"

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from auricle.golden import Config
-from auricle.hw import synth, yowasp
 from auricle.hw.config import CoreConfig
 from auricle.hw.core import core_verilog
-from auricle.hw.parts import Ecp5
-from auricle.hw.stages import STAGES, stage_verilog
+from auricle.hw.stages.alone import STAGES, stage_verilog
+from auricle.hw.tools import synth, yowasp
+from auricle.hw.tools.parts import Ecp5
 
 FASTEST = CoreConfig(pixels_per_clock=8)
 # ECP5 LUT4s, flip-flops and block RAMs. A buffer that left its RAM would take thousands of flip-flops.

@@ -5,9 +5,9 @@ from auricle.golden import Config
 from auricle.golden.contract.build import PIXELS_PER_CLOCK
 from auricle.hw.config import CoreConfig
 from auricle.hw.timing import frame_period, latency
-from auricle.sim.bench import Cocotb, moved, play
-from auricle.sim.core_bench import PORTS, CoreBench
-from auricle.sim.harness import FRAME_MARK
+from auricle.sim.benches.bench import Cocotb, moved, play
+from auricle.sim.benches.core_bench import PORTS, CoreBench
+from auricle.sim.benches.harness import FRAME_MARK
 
 CLEARING_CLOCKS = 600
 

@@ -8,8 +8,8 @@ from auricle.golden.contract import streams
 from auricle.host.synthetic import ear
 from auricle.hw.config import CoreConfig
 from auricle.sim import engine as rtl
+from auricle.sim.benches.patterns import PATTERNS
 from auricle.sim.engine import RtlEngine
-from auricle.sim.patterns import PATTERNS
 
 EARS = np.stack([ear(person, size=(48, 64)) for person in range(5)])
 

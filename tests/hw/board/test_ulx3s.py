@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from auricle.hw.board import ulx3s
-from auricle.sim import cosimulation, toolchain
+from auricle.sim.tools import cosimulation, toolchain
 
 
 @pytest.fixture

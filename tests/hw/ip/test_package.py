@@ -11,7 +11,7 @@ import pytest
 from auricle.golden import Config, Output
 from auricle.golden.contract import registers, streams
 from auricle.hw.config import CoreConfig
-from auricle.sim import toolchain
+from auricle.sim.tools import toolchain
 
 OPTIONS = [
     "--name=ears",

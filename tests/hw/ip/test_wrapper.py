@@ -4,11 +4,11 @@ from pathlib import Path
 import jinja2
 import pytest
 
-import auricle.sim
 from auricle.hw.core import core_verilog
 from auricle.hw.ip.package import wrapper_ports
 from auricle.hw.ip.wrapper import wrapper_verilog
-from auricle.sim import cosimulation
+from auricle.sim.benches.harness import CHECKER
+from auricle.sim.tools import cosimulation
 
 # The wrapper, with a protocol checker on each of its nine channels. A master's payload counts only while it is valid.
 WATCHED = jinja2.Template("""\
@@ -43,7 +43,7 @@ def test_wrapper_bench(simulator, tmp_path, monkeypatch):
     sources = [
         core_verilog(bench.CONFIG, bench.BUILD),
         wrapper_verilog(bench.CONFIG, bench.BUILD),
-        Path(auricle.sim.__file__).with_name("templates") / "stream_checker.v",
+        CHECKER,
         tmp_path / "watched.v",
     ]
     cosimulation.run(sources, "watched", "wrapper_bench", simulator, tmp_path)

@@ -1,0 +1,40 @@
+"""One of N equal ranges of grey, stretched to fill the scale."""
+
+from myhdl import always, block, modbv
+
+from auricle.golden import Config
+from auricle.hw.lib.signals import Logic, Wire, words
+from auricle.hw.lib.stream import Raster, delay
+
+
+def zero_bits(config: Config) -> int:
+    """Return how many low bits are 0 in every band value: as many as in the number of bands."""
+    return (config.bands & -config.bands).bit_length() - 1
+
+
+@block
+def band(clock: Wire, source: Raster, values: Raster, inside: Raster, *, index: int, config: Config) -> Logic:
+    """Give 8-bit values, and beside them whether each pixel lies in band `index`. Latency 2."""
+    lanes, bands = source.lanes, config.bands
+    brighter = config.top if config.outside == "clamp" else 0
+    scaled = words(lanes, 12)  # the band's number over the value
+
+    @always(clock.posedge)
+    def stretch() -> None:
+        product = modbv(0)[12:]
+        for i in range(lanes):
+            product[:] = 0
+            for shift in range(4):  # shifts and adds, since a `*` would take a multiplier
+                if (bands >> shift) & 1:
+                    product[:] = product + (source.data[i] << shift)
+            scaled[i].next = product
+
+            inside.data[i].next = scaled[i][12:8] == index
+            if scaled[i][12:8] == index:
+                values.data[i].next = scaled[i][8:]
+            elif scaled[i][12:8] > index:
+                values.data[i].next = brighter
+            else:
+                values.data[i].next = 0
+
+    return stretch, delay(clock, source.marks, values.marks, clocks=2)

@@ -1,0 +1,160 @@
+"""Checks each arriving frame against its settings, and drops one that is malformed."""
+
+from myhdl import Signal, always, always_comb, block, enum
+
+from auricle.golden import CELL
+from auricle.golden.contract.build import Cause
+from auricle.hw.config import CoreConfig
+from auricle.hw.lib.frame import Frame, cursor
+from auricle.hw.lib.signals import Logic, Wire, bit, counter, word
+from auricle.hw.lib.skid import skid
+from auricle.hw.lib.stream import BOTTOM, LAST, MARKS, Channel, joined, unjoin
+from auricle.hw.ports import SIZE_BITS, Axis, Events, Settings
+
+SIZE, SHORT, LONG, EARLY_START, NO_START = (int(cause) for cause in Cause)
+
+
+class Arrival:
+    """Frames on their way into the equaliser. A clock or more after its last beat, each gets `commit` or `abort`."""
+
+    def __init__(self, build: CoreConfig) -> None:
+        self.valid = bit()
+        self.data = word(8 * build.pixels_per_clock)
+        self.commit = bit()
+        self.abort = bit()
+        self.frame = Frame(build)  # steady until the commit
+        self.beats = counter(build.frame_beats)  # so far
+        self.vacant = bit()  # from the equaliser: a frame may start
+        self.room = bit()  # from the equaliser: a few more beats fit
+
+
+@block
+def framing(
+    clock: Wire, reset: Wire, port: Axis, settings: Settings, arrival: Arrival, events: Events, *, build: CoreConfig
+) -> Logic:
+    """Pass on one beat a clock, with 5 clocks between frames."""
+    video = build.framing == "video"
+    states = enum("IDLE", "MEASURE", "JUDGE", "WAIT", "BODY", "CLOSE", "SKIP", encoding="one_hot")
+    state = Signal(states.IDLE)
+    head, given = Axis(len(port.tdata), user=True), Settings()  # the oldest beat, and the settings that it came with
+    fresh = bit()  # `head` is the frame's first beat
+    idle, intruder, step, restart, fits, ended = (bit() for _ in range(6))
+    marks = word(MARKS)
+
+    @always_comb
+    def decode() -> None:
+        intruder.next = video and head.tuser and not fresh
+        idle.next = state == states.IDLE
+        restart.next = state == states.MEASURE
+
+    @always_comb
+    def accept() -> None:
+        head.tready.next = not intruder and (state == states.SKIP or (state == states.BODY and arrival.room))
+        step.next = not intruder and state == states.BODY and arrival.room and head.tvalid
+
+    @always(clock.posedge)
+    def follow() -> None:
+        due = marks[LAST] and (video or marks[BOTTOM])  # where `tlast` belongs
+        arrival.valid.next = step
+        arrival.data.next = head.tdata
+        arrival.commit.next = state == states.CLOSE
+        events.accepted.next = state == states.CLOSE
+        events.dropped.next = False
+        ended.next = False
+        arrival.abort.next = ended
+        if step:
+            arrival.beats.next = arrival.beats + 1
+        if head.tvalid and head.tready:
+            fresh.next = False
+
+        if state == states.IDLE:
+            fresh.next = True
+            if head.tvalid and (head.tuser or not video):
+                state.next = states.MEASURE
+            elif head.tvalid:
+                events.dropped.next = True
+                events.cause.next = NO_START
+                state.next = states.SKIP
+        elif state == states.MEASURE:
+            state.next = states.JUDGE
+        elif state == states.JUDGE:
+            state.next = states.WAIT
+        elif state == states.WAIT:
+            arrival.beats.next = 0
+            if not fits:
+                events.dropped.next = True
+                events.cause.next = SIZE
+                state.next = states.SKIP
+            elif arrival.vacant:
+                state.next = states.BODY
+        elif state == states.BODY:
+            if head.tvalid and intruder:
+                ended.next = True
+                events.dropped.next = True
+                events.cause.next = EARLY_START
+                state.next = states.IDLE
+            elif step and head.tlast != due:
+                ended.next = True
+                events.dropped.next = True
+                events.cause.next = LONG
+                state.next = states.SKIP
+                if head.tlast:
+                    events.cause.next = SHORT
+                    if not video:
+                        state.next = states.IDLE
+            elif step and marks[LAST] and marks[BOTTOM]:
+                state.next = states.CLOSE
+        elif state == states.CLOSE:
+            state.next = states.IDLE
+        elif head.tvalid and (intruder or (head.tlast and not video)):
+            state.next = states.IDLE
+
+        if reset:
+            state.next = states.IDLE
+            events.accepted.next = False
+            events.dropped.next = False
+
+    return (
+        decode,
+        accept,
+        follow,
+        intake(clock, reset, port, settings, head, given),
+        measure(clock, idle, given, arrival.frame, fits, build=build),
+        cursor(clock, restart, step, arrival.frame, marks, lanes=build.pixels_per_clock),
+    )
+
+
+@block
+def intake(clock: Wire, reset: Wire, port: Axis, settings: Settings, head: Axis, given: Settings) -> Logic:
+    """Register each beat together with the settings of the clock that accepted it."""
+    user = getattr(port, "tuser", port.tlast)  # unused with packet framing
+    beat = joined([port.tdata, port.tlast, user, *vars(settings).values()])
+    inlet = Channel.of(port.tvalid, port.tready, beat)
+    outlet = Channel.of(head.tvalid, head.tready, word(len(beat)))
+    return skid(clock, reset, inlet, outlet), unjoin(
+        outlet.data, [head.tdata, head.tlast, head.tuser, *vars(given).values()]
+    )
+
+
+@block
+def measure(clock: Wire, latch: Wire, given: Settings, frame: Frame, fits: Wire, *, build: CoreConfig) -> Logic:
+    """Keep the settings of the last clock with `latch`, and tell 3 clocks later whether the core takes that size."""
+    width_end, height_end = 3 + len(frame.columns), 3 + len(frame.rows)
+    spare_width_bits = (1 << SIZE_BITS) - (1 << width_end) + CELL - 1
+    spare_height_bits = (1 << SIZE_BITS) - (1 << height_end) + CELL - 1
+    row_limits = tuple(build.max_height(CELL * columns) // CELL for columns in range(1 << len(frame.columns)))
+    row_limit, whole_cells = word(len(frame.rows)), bit()
+
+    @always(clock.posedge)
+    def judge() -> None:
+        if latch:
+            frame.columns.next = given.width[width_end:3]
+            frame.rows.next = given.height[height_end:3]
+            frame.low.next = given.low
+            frame.high.next = given.high
+            frame.outputs.next = given.outputs
+            whole_cells.next = (given.width & spare_width_bits) == 0 and (given.height & spare_height_bits) == 0
+        row_limit.next = row_limits[int(frame.columns)]
+        fits.next = whole_cells and frame.rows != 0 and frame.rows <= row_limit
+
+    return judge

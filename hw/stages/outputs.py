@@ -1,0 +1,87 @@
+"""The three output ports: a FIFO each, and the credit that keeps them from overflowing."""
+
+from myhdl import always, always_comb, block, concat
+
+from auricle.golden import CELL
+from auricle.hw.config import CoreConfig
+from auricle.hw.lib.credit import credit
+from auricle.hw.lib.fifo import fifo
+from auricle.hw.lib.signals import Logic, Wire, bit, word
+from auricle.hw.lib.stream import BOTTOM, LAST, MARKS, VALID, Channel, Raster, joined
+from auricle.hw.ports import CHAINCODE, EQUALIZED, ORIENTATION, Axis
+from auricle.hw.stages.cells import cell_marks
+from auricle.hw.stages.replay import Pace
+
+UNSEEN_BEATS = 16  # at most: those between the decision to issue a line and their effect on `room`
+
+
+@block
+def outputs(
+    clock: Wire, reset: Wire, rasters: list[Raster], ports: list[Axis], enables: Wire, pace: Pace, *, build: CoreConfig
+) -> Logic:
+    """Send the enabled rasters to their ports, both in the order of the bits of `enables`.
+
+    A place is reserved as the equalised pixels pass: for each beat, and for each cell as its last pixel does.
+    """
+    pixels, codes = rasters[EQUALIZED], rasters[CHAINCODE]
+    borders, pixel_due, cell_due = word(MARKS), bit(), bit()
+    code_room, orientation_room, pixel_room = bit(), bit(), bit()
+    cell_sizes = {"depth": build.cell_fifo_depth, "burst": build.max_width // CELL}
+    pixel_sizes = {"depth": build.pixel_fifo_depth, "burst": build.line_beats + UNSEEN_BEATS}
+    branches = (
+        (CHAINCODE, cell_due, code_room, cell_sizes),
+        (ORIENTATION, cell_due, orientation_room, cell_sizes),
+        (EQUALIZED, pixel_due, pixel_room, pixel_sizes),
+    )
+
+    @always(clock.posedge)
+    def report() -> None:
+        pixel_due.next = borders[VALID]
+        cell_due.next = borders[VALID] and borders[LAST] and borders[BOTTOM]
+        pace.room.next = code_room and orientation_room and pixel_room
+        pace.finished.next = codes.marks[VALID] and codes.marks[LAST] and codes.marks[BOTTOM]
+
+    return (
+        report,
+        cell_marks(clock, reset, pixels.marks, borders, lanes=pixels.lanes),
+        [
+            output(clock, reset, rasters[k], ports[k], enables(k), due, room, **sizes)
+            for k, due, room, sizes in branches
+        ],
+    )
+
+
+@block
+def output(
+    clock: Wire, reset: Wire, source: Raster, port: Axis, enable: Wire, due: Wire, room: Wire, *, depth: int, burst: int
+) -> Logic:
+    """Send each frame as one packet, with its samples padded to fill `tdata`. Latency 4."""
+    lanes, bits = source.lanes, source.bits
+    size = lanes * bits
+    beat = joined(source.data)
+    inlet = Channel(size + 1)
+    outlet = Channel.of(port.tvalid, port.tready, word(size + 1))
+    samples = [outlet.data(bits * (i + 1), bits * i) for i in range(lanes)]
+    padding = len(port.tdata) // lanes - bits
+    padded = joined([part for sample in samples for part in ([sample, "0" * padding] if padding else [sample])])
+    enabled, take, give = bit(), bit(), bit()
+
+    @always(clock.posedge)
+    def enter() -> None:
+        enabled.next = enable
+        inlet.valid.next = source.marks[VALID] and enabled
+        inlet.data.next = concat(source.marks[LAST] and source.marks[BOTTOM], beat)
+        take.next = due and enabled
+        give.next = port.tvalid and port.tready
+
+    @always_comb
+    def leave() -> None:
+        port.tdata.next = padded
+        port.tlast.next = outlet.data[size]
+
+    return (
+        enter,
+        leave,
+        fifo(clock, reset, inlet, outlet, depth=depth),
+        credit(clock, reset, take, give, room, capacity=depth, burst=burst),
+    )

@@ -1,0 +1,1 @@
+"""Conversion to Verilog, synthesis, and the cache that keeps their results."""

@@ -1,0 +1,1 @@
+"""Stimulus, and the benches that hold the Verilog against the golden model."""

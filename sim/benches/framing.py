@@ -1,0 +1,68 @@
+"""The input protocol, as a model: which beats make a frame, and why the others are dropped."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auricle.golden import Output
+from auricle.golden.contract.build import Cause
+from auricle.hw.config import CoreConfig
+from auricle.sim.benches.harness import Script
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Pixels, and the settings that go with them."""
+
+    pixels: NDArray[np.uint8]
+    low: int
+    high: int
+    outputs: Output = Output.ALL
+
+
+def line_ends(core: CoreConfig, width: int, height: int) -> NDArray[np.bool_]:
+    """Return where `tlast` is due."""
+    line = width // core.pixels_per_clock
+    last = np.zeros(height * line, bool)
+    period = line if core.framing == "video" else len(last)
+    last[period - 1 :: period] = True
+    return last
+
+
+def receive(steps: Script, core: CoreConfig) -> list[Frame | Cause]:
+    """Return each frame that arrives in steps with no reset among them, or the cause for which it is dropped."""
+    rows = np.flatnonzero(steps["s_axis_tvalid"])
+    video = core.framing == "video"
+    last = steps["s_axis_tlast"][rows] != 0
+    user = steps["s_axis_tuser"][rows] != 0 if video else np.zeros_like(last)
+    starts = np.append(np.flatnonzero(user) if video else np.flatnonzero(last) + 1, len(rows))
+
+    def start_after(beat: int) -> int:
+        return int(starts[np.searchsorted(starts, beat, "right")])
+
+    arrivals: list[Frame | Cause] = []
+    at = 0
+    while at < len(rows):
+        first = steps[rows[at]]
+        width, height = int(first["settings_width"]), int(first["settings_height"])
+        if (video and not user[at]) or not core.takes(width, height):
+            arrivals.append(Cause.NO_START if video and not user[at] else Cause.SIZE)
+            at = start_after(at)
+            continue
+        due = line_ends(core, width, height)
+        span = slice(at, at + len(due))
+        wrong = last[span] != due[: len(last[span])]
+        wrong[1:] |= user[span][1:]
+        if wrong.any():
+            beat = at + int(wrong.argmax())
+            restarted = beat > at and user[beat]
+            arrivals.append(Cause.EARLY_START if restarted else Cause.SHORT if last[beat] else Cause.LONG)
+            at = beat if restarted else start_after(beat)
+            continue
+        if len(wrong) == len(due):
+            pixels = steps["s_axis_tdata"][rows[span]].reshape(height, width)
+            low, high, outputs = (int(first[f"settings_{name}"]) for name in ("low", "high", "outputs"))
+            arrivals.append(Frame(pixels, low, high, Output(outputs)))
+        at = span.stop
+    return arrivals

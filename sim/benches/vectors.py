@@ -1,0 +1,180 @@
+"""Golden vectors, for simulators and ports that know nothing of Python."""
+
+import json
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+
+from auricle.golden import Config, trace
+from auricle.hw.config import CoreConfig
+from auricle.hw.core import core_verilog
+from auricle.hw.lib.stream import LINE_PERIOD, RESET_CLOCKS
+from auricle.hw.stages.alone import STAGES, Field, stage_verilog
+from auricle.sim.benches.harness import CHECKER, longest_silence, render
+from auricle.sim.benches.patterns import Pixels
+from auricle.sim.benches.simulation import stage_modules
+from auricle.sim.benches.stage_bench import Array
+
+FORMAT = "auricle-vectors-1"
+MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True)
+class Memory:
+    """One `$readmemh` file: a word for each pixel or bin, its fields side by side, the first lowest."""
+
+    name: str
+    fields: tuple[Field, ...]
+    per_band: bool = False
+
+    @property
+    def digits(self) -> int:
+        return -(-sum(field.bits for field in self.fields) // 4)
+
+    @property
+    def cells(self) -> bool:
+        return self.fields[0].each == "bin"
+
+    def lowest_bit(self, name: str) -> int:
+        return sum(field.bits for field in self.fields[: [field.name for field in self.fields].index(name)])
+
+    def words(self, traced: dict[str, Array]) -> Array:
+        """Return one frame's words, a row of the array for each line of the file."""
+        parts = [
+            (traced[field.name].astype(np.int32) & (1 << field.bits) - 1) << self.lowest_bit(field.name)
+            for field in self.fields
+        ]
+        return np.sum(parts, axis=0).reshape(-1, parts[0].shape[-1])
+
+
+MEMORIES = {
+    "frame": Memory("frame", STAGES["equalize"].inputs),
+    **{name: Memory(name, stage.outputs, stage.per_band) for name, stage in STAGES.items() if name != "polar"},
+    "orientation_smooth": Memory("orientation_smooth", STAGES["gradient"].inputs),
+}
+HOLDERS = {field.name: memory for memory in MEMORIES.values() for field in memory.fields}
+
+
+def hex_files(frames: Mapping[str, Pixels], config: Config) -> dict[str, str]:
+    """Return the text of each file that depends on the arithmetic alone."""
+    traces = _traces(frames, config)
+    files = {"sizes.hex": "".join(f"{pixels.shape[1]:04x} {pixels.shape[0]:04x}\n" for pixels in frames.values())}
+    for name, memory in MEMORIES.items():
+        rows = (row for traced in traces for row in memory.words(traced).tolist())
+        files[f"{name}.hex"] = "".join(" ".join([f"%0{memory.digits}x"] * len(row)) % tuple(row) + "\n" for row in rows)
+    return files
+
+
+def write(folder: Path, frames: Mapping[str, Pixels], config: Config, core: CoreConfig) -> None:
+    """Fill a new or empty folder, or replace the vectors in one, unless that would lose a file of the user's."""
+    earlier = _earlier_files(folder)
+    for pixels in frames.values():
+        core.check_frame(pixels.shape[1], pixels.shape[0])
+
+    modules = stage_modules(config)
+    with ThreadPoolExecutor(4) as pool:  # each conversion is a process
+        top = pool.submit(core_verilog, config, core)
+        stages = pool.map(lambda module: stage_verilog(module[0], config, core, module[1]), modules.values())
+        verilog = {f"stages/{name}.v": path for name, path in zip(modules, stages, strict=True)}
+    verilog |= {f"{core.name}.v": top.result(), CHECKER.name: CHECKER}
+    texts = {**hex_files(frames, config), "vectors.h": _header(frames, config), **_benches(frames, config, core)}
+    files = {name: text.encode() for name, text in texts.items()}
+    files |= {name: path.read_bytes() for name, path in verilog.items()}
+    for name in files:
+        if (folder / name).exists() and folder / name not in earlier:
+            raise ValueError(f"{folder / name} is not from earlier vectors; move it, or name another folder")
+
+    for path in earlier:
+        path.unlink()
+    (folder / "stages").mkdir(parents=True, exist_ok=True)
+    (folder / MANIFEST).write_text(_manifest(frames, config, core, files))
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+
+
+def _earlier_files(folder: Path) -> list[Path]:
+    """Return the files that the folder's manifest lists, all of which must be as they were written."""
+    if not folder.exists() or not any(folder.iterdir()):
+        return []
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        hashes = dict(manifest["sha256"]) if manifest["format"] == FORMAT else None
+    except (FileNotFoundError, ValueError, LookupError, TypeError):
+        hashes = None
+    if hashes is None:
+        raise ValueError(f"{folder} holds other files; name a new or empty folder")
+    # Going by what is in the folder, a manifest cannot name a file outside it.
+    present = [*folder.glob("*"), *folder.glob("stages/*")]
+    earlier = [path for path in present if path.relative_to(folder).as_posix() in hashes]
+    for path in earlier:
+        if sha256(path.read_bytes()).hexdigest() != hashes[path.relative_to(folder).as_posix()]:
+            raise ValueError(f"{path} has been edited; move or delete it, or name another folder")
+    return earlier
+
+
+def _traces(frames: Mapping[str, Pixels], config: Config) -> list[dict[str, Array]]:
+    return [{"frame": pixels, **trace(pixels, config)} for pixels in frames.values()]
+
+
+def _manifest(frames: Mapping[str, Pixels], config: Config, core: CoreConfig, files: dict[str, bytes]) -> str:
+    def describe(memory: Memory) -> dict[str, object]:
+        order = ["cell row", "cell column", "bin"] if memory.cells else ["y", "x"]
+        fields = [
+            {
+                "name": field.name,
+                "lowest_bit": memory.lowest_bit(field.name),
+                "bits": field.bits,
+                "signed": field.signed,
+            }
+            for field in memory.fields
+        ]
+        return {"order": ["frame", *["band"] * memory.per_band, *order], "fields": fields}
+
+    manifest = {
+        "format": FORMAT,
+        "config": asdict(config),
+        "core": asdict(core),
+        "frames": [{"name": name, "width": pixels.shape[1], "height": len(pixels)} for name, pixels in frames.items()],
+        "files": {f"{name}.hex": describe(memory) for name, memory in MEMORIES.items()},
+        "sha256": {name: sha256(content).hexdigest() for name, content in files.items()},
+    }
+    return json.dumps(manifest, indent=2) + "\n"
+
+
+def _header(frames: Mapping[str, Pixels], config: Config) -> str:
+    traces = _traces(frames, config)
+    types = {name: f"{array.dtype.name}_t" for name, array in traces[0].items()}
+    return render("vectors.h.j2", config=config, traces=traces, types=types)
+
+
+def _benches(frames: Mapping[str, Pixels], config: Config, core: CoreConfig) -> dict[str, str]:
+    common = {"config": config, "core": core, "frames": len(frames), "memories": MEMORIES}
+    common |= {"pixels": sum(pixels.size for pixels in frames.values()), "silence": longest_silence(core)}
+    # For each bench: the module's file, its stage and band, the fields that feed it, and the memory that it must give.
+    runs = {
+        name: (name, stage, band, [field.name for field in STAGES[stage].inputs], stage)
+        for name, (stage, band) in stage_modules(config).items()
+    }
+    runs["orientation_smooth"] = ("smooth", "smooth", 0, ["equalize"], "orientation_smooth")
+    texts = {
+        "Makefile": render("vectors.mk.j2", core=core, modules={name: run[0] for name, run in runs.items()}),
+        f"{core.name}_bench.v": render("core_bench.v.j2", **common),
+    }
+    for name, (_, stage, band, inputs, output) in runs.items():
+        texts[f"stages/{name}_bench.v"] = render(
+            "stage_bench.v.j2",
+            **common,
+            name=name,
+            stage=stage,
+            band=band,
+            inputs=[(port, HOLDERS[field], field) for port, field in zip(STAGES[stage].inputs, inputs, strict=True)],
+            outputs=STAGES[stage].outputs,
+            expected=MEMORIES[output],
+            LINE_PERIOD=LINE_PERIOD,
+            RESET_CLOCKS=RESET_CLOCKS,
+        )
+    return texts

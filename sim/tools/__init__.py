@@ -1,0 +1,1 @@
+"""Drivers for the simulators, and for Yosys's netlists and planted faults."""
