@@ -4,24 +4,21 @@ MyHDL numbers its blocks from global counters and orders signals by hash, so eac
 """
 
 import functools
-import hashlib
 import inspect
 import os
 import pickle
 import re
 import subprocess
 import sys
-import tempfile
 import warnings
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
-
 import auricle.golden
 from auricle.hw import ToolError
+from auricle.hw.tools import cache
 from auricle.hw.tools.identifiers import check_module_name
 
 HEADER = """\
@@ -47,25 +44,23 @@ def convert(top: Callable[..., Any], *arguments: Any, name: str) -> Path:
     sources = [Path(inspect.getfile(top))]
     for package in (Path(__file__).parents[1], Path(auricle.golden.__file__).parent):
         sources += sorted(package.rglob("*.py"))
-    key = hashlib.sha256(repr((top.__qualname__, arguments, version("myhdl"), version("auricle"))).encode())
-    for source in sources:
-        key.update(source.read_bytes())
-    path = user_cache_path("auricle") / "verilog" / key.hexdigest()[:24] / f"{name}.v"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
+    key = cache.digest(name, top.__qualname__, arguments, version("myhdl"), version("auricle"), *sources)
+
+    def build(folder: Path) -> None:
         done = subprocess.run(
             [sys.executable, "-P", __file__],
-            input=pickle.dumps((top, arguments, path)),
+            input=pickle.dumps((top, arguments, folder / f"{name}.v")),
             env=os.environ | {"PYTHONHASHSEED": "0"},
             capture_output=True,
             check=False,
         )
         if done.returncode:
-            log = path.with_suffix(".log")
+            log = folder / f"{name}.log"
             log.write_bytes(done.stderr)
             cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].strip()
             raise ToolError(f"MyHDL could not convert {name}: {cause} (see {log})")
-    return path
+
+    return cache.built("verilog", key, build) / f"{name}.v"
 
 
 def _write(top: Callable[..., Any], arguments: tuple[Any, ...], path: Path) -> None:
@@ -74,16 +69,13 @@ def _write(top: Callable[..., Any], arguments: tuple[Any, ...], path: Path) -> N
     # A signal that nothing drives is a mistake. One that nothing reads is not: blocks serve more than one caller.
     warnings.simplefilter("ignore", ToVerilogWarning)
     warnings.filterwarnings("error", "Signal is not driven", ToVerilogWarning)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        toVerilog.name, toVerilog.directory = path.stem, folder
-        toVerilog.initial_values = toVerilog.no_myhdl_header = toVerilog.no_testbench = True
-        instance = top(*arguments)
-        toVerilog(instance)
-        draft = Path(folder, path.name)
-        listed = "".join(f"// {argument!r}\n" for argument in arguments)
-        header = HEADER.format(name=path.stem, version=version("auricle"), arguments=listed)
-        draft.write_text(header + _finish(draft.read_text(), instance.argdict) + FOOTER)
-        draft.replace(path)  # whole or not at all, for whoever else is converting the same block
+    toVerilog.name, toVerilog.directory = path.stem, str(path.parent)
+    toVerilog.initial_values = toVerilog.no_myhdl_header = toVerilog.no_testbench = True
+    instance = top(*arguments)
+    toVerilog(instance)
+    listed = "".join(f"// {argument!r}\n" for argument in arguments)
+    header = HEADER.format(name=path.stem, version=version("auricle"), arguments=listed)
+    path.write_text(header + _finish(path.read_text(), instance.argdict) + FOOTER)
 
 
 def _finish(text: str, ports: dict[str, Any]) -> str:

@@ -13,13 +13,12 @@ from typing import Any
 
 import jinja2
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from auricle.golden import CELL
 from auricle.hw.config import CoreConfig
 from auricle.hw.lib.stream import LINE_PERIOD
-from auricle.sim.tools import toolchain, verilate
+from auricle.hw.tools import cache
 
 TEMPLATES = Path(__file__).with_name("templates")
 CHECKER = TEMPLATES / "stream_checker.v"
@@ -151,11 +150,8 @@ class Design:
             ALWAYS=ALWAYS,
             MUTATION=MUTATION,
         )
-        harness = toolchain.cache("harnesses", verilate.digest([], text)) / "harness.v"
-        with FileLock(harness.with_suffix(".lock")):
-            if not harness.exists() or harness.read_text() != text:
-                harness.write_text(text)
-        return [harness, CHECKER, self.verilog]
+        folder = cache.built("harnesses", cache.digest(text), lambda empty: (empty / "harness.v").write_text(text))
+        return [folder / "harness.v", CHECKER, self.verilog]
 
 
 def longest_silence(core: CoreConfig) -> int:

@@ -4,9 +4,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from filelock import FileLock
-
 from auricle.hw import ToolError
+from auricle.hw.tools import cache
 from auricle.sim.tools import toolchain, verilate
 
 WAVE_SUFFIXES = {"icarus": ".fst", "verilator": ".vcd"}
@@ -62,27 +61,26 @@ def _build(sources: Sequence[Path], top: str, simulator: str, *, traced: bool) -
     flags = BUILD_FLAGS[simulator]
     # A Verilated bench links against the cocotb that built it, by path.
     tools = (simulator, toolchain.version(simulator), cocotb.__version__, cocotb.__file__)
-    folder = toolchain.cache("benches", verilate.digest(sources, top, flags, traced, tools))
-    with FileLock(folder / "lock"):
-        if not (folder / "built").exists():
-            if simulator == "verilator":
-                toolchain.announce(verilate.NOTICE)
-            log = folder / "build.log"
-            try:
-                with verilate.shared_runtime(folder, (flags, traced, tools)):
-                    get_runner(simulator).build(
-                        sources=sources,
-                        hdl_toplevel=top,
-                        build_dir=folder,
-                        build_args=flags,
-                        timescale=("1ns", "1ps"),
-                        waves=traced,
-                        always=True,
-                        log_file=log,
-                    )
-            except RuntimeError as error:
-                raise ToolError(f"{simulator} cannot compile {top} (see {log})") from error
-            for bulky in [*folder.glob("*.gch"), *folder.glob("*.[oa]")]:
-                bulky.unlink()
-            (folder / "built").touch()
-    return folder
+
+    def build(folder: Path) -> None:
+        if simulator == "verilator":
+            toolchain.announce(verilate.NOTICE)
+        log = folder / "build.log"
+        try:
+            with verilate.shared_runtime(folder, (flags, traced, tools)):
+                get_runner(simulator).build(
+                    sources=sources,
+                    hdl_toplevel=top,
+                    build_dir=folder,
+                    build_args=flags,
+                    timescale=("1ns", "1ps"),
+                    waves=traced,
+                    always=True,
+                    log_file=log,
+                )
+        except RuntimeError as error:
+            raise ToolError(f"{simulator} cannot compile {top} (see {log})") from error
+        for bulky in [*folder.glob("*.gch"), *folder.glob("*.[oa]")]:
+            bulky.unlink()
+
+    return cache.built("benches", cache.digest(top, flags, traced, tools, *sources), build)

@@ -16,9 +16,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from auricle.hw import ToolError
+from auricle.hw.tools import cache
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,6 @@ SIMULATORS = {
     # cocotb 2 does not compile against an older Verilator.
     "verilator": Simulator(("verilator", "verilator_coverage"), "--version", (5, 36), "verilator=5.052"),
 }
-
-
-def cache(*parts: str) -> Path:
-    """Return a folder in the user's cache, which can be deleted at any time."""
-    folder = user_cache_path("auricle").joinpath(*parts)
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
 
 
 @functools.cache
@@ -83,7 +76,7 @@ def ensure(name: str) -> None:
     simulator = SIMULATORS[name]
     if (version(name) or (0, 0)) >= simulator.oldest:
         return
-    prefix = cache("simulators") / simulator.package.replace("=", "-")
+    prefix = cache.folder("simulators") / simulator.package.replace("=", "-")
     with FileLock(f"{prefix}.lock"):
         if not (prefix / "front").is_dir():
             _install(simulator, prefix)
@@ -96,11 +89,11 @@ def _install(simulator: Simulator, prefix: Path) -> None:
     import rattler
 
     async def fetch() -> None:
-        gateway = rattler.Gateway(cache_dir=cache("simulators", "index"))
+        gateway = rattler.Gateway(cache_dir=cache.folder("simulators", "index"))
         records = await rattler.solve(
             ["conda-forge"], [simulator.package], gateway=gateway, virtual_packages=rattler.VirtualPackage.detect()
         )
-        await rattler.install(records, prefix, cache_dir=cache("simulators", "packages"), show_progress=False)
+        await rattler.install(records, prefix, cache_dir=cache.folder("simulators", "packages"), show_progress=False)
 
     announce(f"downloading {simulator.package} from conda-forge into {prefix} (once)")
     shutil.rmtree(prefix, ignore_errors=True)

@@ -1,6 +1,5 @@
 """Compiles Verilog and a C++ clock loop into a shared library, once for each distinct input."""
 
-import hashlib
 import os
 import shutil
 import time
@@ -8,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-
+from auricle.hw.tools import cache
 from auricle.sim.tools import toolchain
 
 NOTICE = "compiling the Verilog with Verilator (once for these settings)"
@@ -23,12 +21,6 @@ BUILDING = [
 ]
 
 
-def digest(files: Sequence[Path], *settings: object) -> str:
-    """Name a build by everything that goes into it."""
-    inputs = [(file.name, file.read_bytes()) for file in files]
-    return hashlib.sha256(repr((inputs, settings)).encode()).hexdigest()[:20]
-
-
 def shared_library(sources: Sequence[Path], top: str, *, flags: Sequence[str] = ()) -> Path:
     """Return a library, for `ctypes.CDLL`, built from Verilog and C++ `sources`.
 
@@ -36,27 +28,26 @@ def shared_library(sources: Sequence[Path], top: str, *, flags: Sequence[str] = 
     """
     toolchain.ensure("verilator")
     tools = (toolchain.version("verilator"), BUILDING, flags)
-    folder = toolchain.cache("verilated") / digest(sources, top, OPTIMIZE, tools)
-    library = folder.with_suffix(".so")
-    with FileLock(folder.with_suffix(".lock")):
-        if not library.exists():
-            toolchain.announce(NOTICE)
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
-            for source in sources:  # make cannot quote the paths that it is given
-                shutil.copy(source, folder)
-            command = ["verilator", *BUILDING, "--top-module", top, "-MAKEFLAGS", f"OPT_FAST={OPTIMIZE}", *flags]
-            with shared_runtime(folder, tools):
-                toolchain.run([*command, *(source.name for source in sources)], folder)
-            (folder / "top.so").rename(library)
-            shutil.rmtree(folder)
-    return library
+
+    def build(folder: Path) -> None:
+        toolchain.announce(NOTICE)
+        work = folder / "work"
+        work.mkdir()
+        for source in sources:  # make cannot quote the paths that it is given
+            shutil.copy(source, work)
+        command = ["verilator", *BUILDING, "--top-module", top, "-MAKEFLAGS", f"OPT_FAST={OPTIMIZE}", *flags]
+        with shared_runtime(work, tools):
+            toolchain.run([*command, *(source.name for source in sources)], work)
+        (work / "top.so").rename(folder / "top.so")
+        shutil.rmtree(work)
+
+    return cache.built("verilated", cache.digest(top, OPTIMIZE, tools, *sources), build) / "top.so"
 
 
 @contextmanager
 def shared_runtime(folder: Path, settings: object) -> Iterator[None]:
     """Pass Verilator's own objects from one build to the next: they take longer to compile than a stage does."""
-    runtime = toolchain.cache("verilated", f"runtime-{digest([], settings)}")
+    runtime = cache.folder("verilated", f"runtime-{cache.digest(settings)}")
     tomorrow = time.time() + 86_400  # so that make finds them newer than the makefile that Verilator is about to write
     for file in runtime.glob("verilated*.o"):
         os.utime(shutil.copy(file, folder), (tomorrow, tomorrow))
