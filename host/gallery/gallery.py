@@ -1,6 +1,7 @@
 """Enrol people, and recognise them."""
 
 import dataclasses
+import functools
 import logging
 import math
 import os
@@ -38,6 +39,7 @@ class Gallery:
     `serial:PORT` or an `Engine`. `progress` draws bars on a terminal.
 
     Threads may share a gallery, and every call sees what other processes have committed. There is nothing to close.
+    One on a file can be pickled, for other processes.
     Whatever the caller can mend raises `AuricleError`, and changes nothing.
     """
 
@@ -61,7 +63,15 @@ class Gallery:
         self._opened: tuple[Recipe, Method] | None = None
         self._index: Index | None = None
         self._stand_in: tuple[str, MemoryStore] | None = None
+        self._arguments: dict[str, Any] = {"method": method, "locate": locate, "engine": engine}
+        self._arguments["settings"] = dict(settings or {})
         self.recipe  # noqa: B018  refuses a wrong file or a wrong choice at once
+
+    def __reduce__(self) -> tuple[Callable[..., "Gallery"], tuple[Path]]:
+        """Pickle as the way to open the same file again."""
+        if not isinstance(self._store, FileStore):
+            raise TypeError("a gallery in memory cannot be pickled: give it a path")
+        return functools.partial(type(self), **self._arguments, progress=self._progress), (self._store.path,)
 
     @property
     def recipe(self) -> Recipe:
@@ -87,7 +97,7 @@ class Gallery:
         return len(self.people())
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and labels.spelling(name) in self.people()
+        return isinstance(name, str) and labels.sought(name) in self.people()
 
     def enroll(self, name: str, images: intake.Sources, *, crop: Crop | None = None) -> int:
         """Add pictures of one person, all or none. Return how many were new."""
@@ -113,7 +123,7 @@ class Gallery:
 
     def remove(self, name: str) -> None:
         """Erase a person's pictures, their templates, and whatever was learned from them."""
-        name = labels.normalise(name)
+        name = labels.sought(name)
         with self._store.reading() as found:
             existing(found, self._store.title)
         self._store.sweep()  # finishes a removal that was interrupted
@@ -166,7 +176,7 @@ class Gallery:
         self, name: str, image: Source, *, false_match_rate: float = DEFAULT_FALSE_MATCH_RATE, crop: Crop | None = None
     ) -> Verification:
         """Compare with one person only. The result is true for a match."""
-        name = labels.normalise(name)
+        name = labels.sought(name)
         picture = images.load(image, crop)
         index, scores, doubted = self._compare(picture, lambda index, _: [self._position(index, name)])
         threshold = self._threshold(index, name, false_match_rate)
@@ -181,7 +191,7 @@ class Gallery:
     def threshold(self, name: str | None = None, *, false_match_rate: float = DEFAULT_FALSE_MATCH_RATE) -> float:
         """Give the least score that `identify` asks for, or that `verify` asks for `name`."""
         with self._indexed() as (index, _):
-            return self._threshold(index, name and labels.normalise(name), false_match_rate)
+            return self._threshold(index, name and labels.sought(name), false_match_rate)
 
     def _threshold(self, index: Index, name: str | None, false_match_rate: float) -> float:
         templates = len(index.pictures) if name is None else int(index.counts[self._position(index, name)])

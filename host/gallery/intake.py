@@ -2,10 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from auricle.host import batch, images
 from auricle.host.errors import PictureError
@@ -24,10 +22,10 @@ People = Mapping[str, Sources] | Iterable[tuple[str, Sources]] | str | os.PathLi
 def each(sources: Sources) -> Iterator[Source | PictureError]:
     """Flatten to single pictures that are safe to read later, with its error in the place of one that is not."""
     if isinstance(sources, str | os.PathLike):
-        yield from images.find([sources]) if Path(sources).is_dir() else [sources]
+        yield from images.find([sources]) if images.is_folder(sources) else [sources]
     elif isinstance(sources, np.ndarray) and (sources.ndim == 4 or (sources.ndim == 3 and sources.shape[2] > 4)):
         yield from map(images.detach, sources)
-    elif isinstance(sources, np.ndarray | Image.Image | bytes) or not isinstance(sources, Iterable):
+    elif images.is_single(sources) or not isinstance(sources, Iterable):
         try:
             yield images.detach(sources)
         except PictureError as error:

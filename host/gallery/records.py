@@ -88,8 +88,9 @@ class Records:
 
     def add_picture(self, name: str, picture: Picture, digest: bytes) -> int:
         self._run("INSERT OR IGNORE INTO people (name) VALUES (?)", (name,))
-        query = "INSERT INTO pictures (person, digest) SELECT id, ? FROM people WHERE name = ? RETURNING id"
-        [(number,)] = self._run(query, (digest, name))
+        query = "INSERT INTO pictures (person, digest) SELECT id, ? FROM people WHERE name = ?"
+        self._run(query, (digest, name))
+        [(number,)] = self._run("SELECT last_insert_rowid()")  # RETURNING needs SQLite 3.35
         self._put_arrays("pixels", number, {"pixels": picture})
         return number
 

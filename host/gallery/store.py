@@ -32,7 +32,7 @@ class FileStore:
 
     def __init__(self, path: Path) -> None:
         self.title = str(path)
-        self._path = path.resolve()
+        self.path = path.resolve()
         self._checked = False
 
     @contextmanager
@@ -55,7 +55,7 @@ class FileStore:
                 connection.execute(f"PRAGMA cache_size = -{UNSPILLED}")
                 records = self._recognise(connection)
                 if records is None:
-                    self._path.chmod(OWNER_ONLY)
+                    self.path.chmod(OWNER_ONLY)
                     records = _initialise(connection, first())
                 changes = connection.total_changes
                 yield records
@@ -80,7 +80,7 @@ class FileStore:
 
     def _status(self) -> os.stat_result | None:
         try:
-            status = self._path.stat()
+            status = self.path.stat()
         except FileNotFoundError:
             return None
         if not stat.S_ISREG(status.st_mode):
@@ -90,7 +90,7 @@ class FileStore:
 
     def _connect(self) -> sqlite3.Connection:
         # Readers too ask to write, or they could not roll back after a killed writer. SQLite settles for less.
-        connection = sqlite3.connect(f"{self._path.as_uri()}?mode=rw", PATIENCE, isolation_level=None, uri=True)
+        connection = sqlite3.connect(f"{self.path.as_uri()}?mode=rw", PATIENCE, isolation_level=None, uri=True)
         connection.execute("PRAGMA secure_delete = ON")
         return connection
 
@@ -98,7 +98,7 @@ class FileStore:
         """Become the only writer, of a file that is created if need be."""
         while True:
             try:
-                os.close(os.open(self._path, os.O_CREAT | os.O_EXCL, OWNER_ONLY))
+                os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, OWNER_ONLY))
             except FileExistsError:
                 pass
             except OSError as error:
@@ -123,11 +123,11 @@ class FileStore:
 
     def _discard_if_empty(self) -> None:
         with suppress(sqlite3.Error, OSError), closing(self._connect()) as connection:
-            if self._path.stat().st_size == 0:
+            if self.path.stat().st_size == 0:
                 connection.execute("PRAGMA journal_mode = MEMORY")  # the disk may be full
                 connection.execute("BEGIN IMMEDIATE")
-                if self._path.stat().st_size == 0:
-                    self._path.unlink()
+                if self.path.stat().st_size == 0:
+                    self.path.unlink()
 
     def _await(self, connection: sqlite3.Connection, statement: str) -> None:
         waiting = False

@@ -49,6 +49,11 @@ def load(source: Source, crop: Crop | None = None, longest: int = LONGEST) -> ND
         return _reduce(image, image.size, 1, crop, longest)
 
 
+def is_single(source: object) -> bool:
+    """Tell one picture from a collection, although arrays, bytes and open files can all be iterated."""
+    return isinstance(source, np.ndarray | Image.Image | bytes | bytearray | memoryview) or hasattr(source, "read")
+
+
 def detach(source: Source) -> Source:
     """Copy pixels that are the caller's, who may reuse the buffer or close the file before they are read."""
     with _explained(source):

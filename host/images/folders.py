@@ -18,8 +18,13 @@ def find(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
     """
     found: list[Path] = []
     for path in map(Path, paths):
-        found += (path.is_dir() and list(walk(path))) or [path]
+        found += (is_folder(path) and list(walk(path))) or [path]
     return found
+
+
+def is_folder(path: str | os.PathLike[str]) -> bool:
+    """Like `Path.is_dir`, but false for a path that is too long or may not be looked at, which `load` will explain."""
+    return os.path.isdir(path)  # noqa: PTH112
 
 
 def walk(folder: Path) -> Iterator[Path]:
@@ -39,7 +44,7 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
     for path in paths:
         if path.name.startswith(HIDDEN):
             continue
-        if path.is_dir():
+        if is_folder(path):
             yield from _walk(path, seen)
         elif path.suffix.lower() in SUFFIXES:
             yield path

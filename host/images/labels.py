@@ -53,6 +53,13 @@ def spelling(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip()
 
 
+def sought(name: str) -> str:
+    """Return the stored form of a name to look up, which may be one that `normalise` refuses for a new person."""
+    if not isinstance(name, str):
+        raise AuricleError(f"a name is a string, not {name!r}")
+    return spelling(name)
+
+
 def normalise(name: str) -> str:
     """Return the `spelling` of a name, or refuse one that cannot be shown on a line."""
     if not isinstance(name, str):
