@@ -1,7 +1,8 @@
 """Photos: finding them, decoding them, and telling whose they are."""
 
-from auricle.host.images.decoding import LONGEST, Crop, Source, detach, is_single, load, title
+from auricle.host.images.decoding import LONGEST, Crop, detach, load
 from auricle.host.images.folders import find, is_folder
 from auricle.host.images.resampling import frame, resize
+from auricle.host.images.sources import Source, is_single, title
 
 __all__ = ["LONGEST", "Crop", "Source", "detach", "find", "frame", "is_folder", "is_single", "load", "resize", "title"]
