@@ -39,7 +39,8 @@ def extract(frames: NDArray[np.uint8], config: Config = DEFAULT, outputs: Output
     if Output.CHAINCODE in outputs:
         codes = np.empty(cells, np.uint8)
         readings = config.outside == "zero", config.bridge == "printed", config.seams == "remove"
-        _chaincodes(equalized, config.bands, config.top, config.low, config.high, *readings, codes)
+        thresholds = int(config.low), int(config.high)  # numba dispatches slowly on a subclass
+        _chaincodes(equalized, config.bands, config.top, *thresholds, *readings, codes)
     if Output.ORIENTATION in outputs:
         directions = np.empty(cells, np.uint16)
         _orientations(equalized, directions)

@@ -1,10 +1,10 @@
 """The descriptors and the pairwise SVM as scikit-learn estimators.
 
-Descriptors take a sequence of pictures (paths or arrays, of any sizes) and give one row a picture. `PairSimilarities`
-takes pairs of pictures and gives the rows that `PairwiseSVM` classifies.
+Descriptors take an iterable of pictures (files or arrays, of any sizes) and give one row a picture.
+`PairSimilarities` takes pairs of pictures and gives the rows that `PairwiseSVM` classifies.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -23,12 +23,24 @@ from auricle.host.recognition.pairwise import fit_pairwise_svm
 from auricle.host.recognition.views import frame_size, whole
 
 Rows = NDArray[np.float32]
+Pair = tuple[Source, Source]
 
 _PIXELS = 9000  # in a frame whose size `fit` chooses
 _DEFAULT = Config()
 
 
-class _Descriptor(TransformerMixin, BaseEstimator):
+class _OnPictures(TransformerMixin, BaseEstimator):
+    """Tells scikit-learn that the input is no table of numbers."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.input_tags.three_d_array = tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+
+class _Descriptor(_OnPictures):
     """Resamples pictures to `size_`, and describes one of the engine's outputs in blocks."""
 
     size: tuple[int, int] | None
@@ -38,19 +50,22 @@ class _Descriptor(TransformerMixin, BaseEstimator):
     def fit(self, X: Iterable[Source], y: Any = None) -> Self:
         """Fix `size_`: `size`, or else a frame with the pictures' median aspect."""
         self._config()
-        boxes = [] if self.size else [whole(images.load(picture)) for picture in X]
-        if not (self.size or boxes):
-            raise ValueError("fit needs at least one picture, or a size")
+        boxes = [] if self.size else [whole(picture) for picture in _pictures(X)]
         width, height = self.size or frame_size(boxes, _PIXELS, 2 * CELL)
         if width % CELL or height % CELL or min(width, height) < 2 * CELL:
             raise ValueError(f"size must be a width and height in multiples of 8, from 16, not {self.size}")
         self.size_ = width, height
         return self
 
+    def fit_transform(self, X: Iterable[Source], y: Any = None) -> Rows:
+        """Read each picture once, so that `X` may be a generator."""
+        pictures = X if self.size else list(_pictures(X))
+        return self.fit(pictures).transform(pictures)
+
     def describe(self, X: Iterable[Source]) -> Rows:
         """Describe the pictures as `[pictures, blocks, depth]`."""
         check_is_fitted(self)
-        frames = np.stack([images.resize(images.load(picture), *self.size_) for picture in X])
+        frames = np.stack([images.resize(picture, *self.size_) for picture in _pictures(X)])
         blocks = self._blocks(engines.open_engine(self.engine, self._config())(frames, self._output)[self._output])
         return blocks.reshape(len(frames), -1, blocks.shape[-1])
 
@@ -67,7 +82,10 @@ class _Descriptor(TransformerMixin, BaseEstimator):
 
 
 class Chainlets(_Descriptor):
-    """Unit blocks of 2×2 chain-code histograms. All but `size` and `engine` are the golden config's settings."""
+    """Unit blocks of 2×2 chain-code histograms. All but `size` and `engine` are the golden config's settings.
+
+    A threshold of None is the config's default for `bands`.
+    """
 
     _output = Output.CHAINCODE
 
@@ -79,8 +97,8 @@ class Chainlets(_Descriptor):
         outside: str = _DEFAULT.outside,
         bridge: str = _DEFAULT.bridge,
         seams: str = _DEFAULT.seams,
-        low: int = Config.low,
-        high: int = Config.high,
+        low: int | None = None,
+        high: int | None = None,
         engine: str = "golden",
     ) -> None:
         self.size, self.engine = size, engine
@@ -88,7 +106,8 @@ class Chainlets(_Descriptor):
         self.outside, self.bridge, self.seams = outside, bridge, seams
 
     def _config(self) -> Config:
-        return Config(**_plain({name: getattr(self, name) for name in vars(_DEFAULT)}))
+        settings = _plain({name: getattr(self, name) for name in vars(_DEFAULT)})
+        return Config(**{name: value for name, value in settings.items() if value is not None})
 
 
 class Orientations(_Descriptor):
@@ -126,20 +145,25 @@ class HaarMoments(_Descriptor):
         return np.moveaxis(haar_moments(features, **settings), 1, -1)
 
 
-class PairSimilarities(TransformerMixin, BaseEstimator):
+class PairSimilarities(_OnPictures):
     """Turns each pair of pictures into the cosines between their blocks, under `descriptor` (default `Chainlets()`)."""
 
     def __init__(self, descriptor: _Descriptor | None = None) -> None:
         self.descriptor = descriptor
 
-    def fit(self, X: Sequence[tuple[Source, Source]], y: Any = None) -> Self:
+    def fit(self, X: Iterable[Pair], y: Any = None) -> Self:
         self.descriptor_ = clone(self.descriptor or Chainlets()).fit(first for first, _ in X)
         return self
 
-    def transform(self, X: Sequence[tuple[Source, Source]]) -> Rows:
+    def fit_transform(self, X: Iterable[Pair], y: Any = None) -> Rows:
+        """Go through `X` once, so that it may be a generator."""
+        pairs = [(images.detach(first), images.detach(second)) for first, second in X]
+        return self.fit(pairs).transform(pairs)
+
+    def transform(self, X: Iterable[Pair]) -> Rows:
         check_is_fitted(self)
-        first, second = (unit(self.descriptor_.describe(side)) for side in zip(*X, strict=True))
-        return (first * second).sum(axis=-1)
+        blocks = unit(self.descriptor_.describe(picture for first, second in X for picture in (first, second)))
+        return (blocks[::2] * blocks[1::2]).sum(axis=-1)
 
 
 class PairwiseSVM(ClassifierMixin, BaseEstimator):
@@ -175,6 +199,16 @@ class PairwiseSVM(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def _pictures(X: Iterable[Source]) -> Iterator[NDArray[np.uint8]]:
+    if images.is_single(X) and not (isinstance(X, np.ndarray) and X.ndim != 2):
+        raise ValueError("expected several pictures, not one: put it in a list")
+    picture = None
+    for source in X:
+        yield (picture := images.load(source))
+    if picture is None:
+        raise ValueError("expected at least one picture; a generator gives its pictures only once")
 
 
 def _plain(settings: dict[str, Any]) -> dict[str, Any]:

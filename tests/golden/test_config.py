@@ -40,3 +40,10 @@ def test_top_is_the_largest_value_inside_any_band(bands):
 def test_default_thresholds_follow_few_bands(bands, low, high):
     assert Config(bands=bands) == Config(bands=bands, low=low, high=high)
     assert Config(bands=bands, high=400).high == 400
+
+
+@pytest.mark.parametrize(("before", "after"), [(4, 2), (1, 4), (3, 1)])
+def test_a_copy_keeps_chosen_thresholds_and_lets_defaults_follow(before, after):
+    assert dataclasses.replace(Config(bands=before), bands=after) == Config(bands=after)
+    assert dataclasses.replace(Config(bands=before, high=300), bands=after) == Config(bands=after, high=300)
+    assert dataclasses.replace(Config(bands=before), bands=after, high=300).high == 300

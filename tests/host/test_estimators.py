@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
+from PIL import Image
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils import estimator_checks
 
 from auricle.host import AuricleError
 from auricle.host.estimators import Chainlets, HaarMoments, Orientations, PairSimilarities, PairwiseSVM
@@ -66,7 +67,7 @@ def test_the_pairwise_svm_agrees_with_libsvm():
 
 
 def test_the_pairwise_svm_passes_scikit_learns_own_checks():
-    results = check_estimator(PairwiseSVM(), on_skip=None)
+    results = estimator_checks.check_estimator(PairwiseSVM(), on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 30
 
 
@@ -77,3 +78,50 @@ def test_the_pairwise_svm_passes_scikit_learns_own_checks():
 def test_a_bad_parameter_is_named(pictures, descriptor, cause):
     with pytest.raises((ValueError, AuricleError), match=cause):
         descriptor.fit_transform(pictures[:1])
+
+
+def test_default_thresholds_follow_the_bands_as_the_configs_do(pictures):
+    def rows(descriptor):
+        return clone(descriptor).fit_transform(pictures[:1])
+
+    expected = rows(Chainlets(bands=2, low=75, high=150))
+    assert np.array_equal(rows(Chainlets(bands=2)), expected)
+    assert np.array_equal(rows(Chainlets().set_params(bands=2)), expected)
+    assert not np.array_equal(rows(Chainlets(bands=2, low=150, high=300)), expected)
+
+
+def test_a_generator_gives_the_rows_that_a_list_does(pictures, tmp_path):
+    paths = [tmp_path / f"{number}.png" for number in range(3)]
+    for path, picture in zip(paths, pictures, strict=False):
+        Image.fromarray(picture).save(path)
+    pairs = [(paths[0], paths[0]), (paths[1], paths[2])]
+    for estimator, X in (Chainlets(), paths), (HaarMoments(size=(96, 128)), paths), (PairSimilarities(), pairs):
+        assert np.array_equal(estimator.fit_transform(iter(X)), estimator.fit(X).transform(X))
+
+
+@pytest.mark.parametrize(("X", "cause"), [([], "at least one"), ("a.png", "not one"), (np.eye(40), "not one")])
+def test_what_is_no_collection_of_pictures_is_named(X, cause):
+    with pytest.raises(ValueError, match=cause):
+        Chainlets().fit_transform(X)
+
+
+# The rest of scikit-learn's checks feed in tables of numbers.
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_do_not_raise_errors_in_init_or_set_params,
+        estimator_checks.check_estimator_cloneable,
+        estimator_checks.check_estimator_repr,
+        estimator_checks.check_estimator_tags_renamed,
+        estimator_checks.check_get_params_invariance,
+        estimator_checks.check_mixin_order,
+        estimator_checks.check_no_attributes_set_in_init,
+        estimator_checks.check_parameters_default_constructible,
+        estimator_checks.check_set_params,
+        estimator_checks.check_transformers_unfitted,
+        estimator_checks.check_valid_tag_types,
+    ],
+)
+@pytest.mark.parametrize("kind", [Chainlets, HaarMoments, Orientations, PairSimilarities])
+def test_the_transformers_pass_scikit_learns_checks_that_apply(kind, check):
+    check(kind.__name__, kind())
