@@ -5,16 +5,20 @@ numba's operators widen every integer to 64 bits, and LLVM narrows only simple e
 or 64 pixels.
 """
 
+import logging
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
 from numba.core.compiler import Compiler
 from numba.core.runtime import rtsys
+
+logger = logging.getLogger(__name__)
 
 
 class _Restrict(Compiler):
@@ -25,12 +29,36 @@ class _Restrict(Compiler):
         return super().define_pipelines()
 
 
+@cache
+def _warn_unkept() -> None:
+    logger.warning("compiled code cannot be saved, so every run compiles: set NUMBA_CACHE_DIR to a writable folder")
+
+
+class _NoCache(NullCache):
+    def save_overload(self, sig: Any, data: Any) -> None:
+        _warn_unkept()
+
+
 class _QuickCache(FunctionCache):
-    """Loads compiled code without first importing the whole compiler, and SciPy with it, as numba's own cache does."""
+    """Loads compiled code without first importing the whole compiler, and SciPy with it, as numba's own cache does.
+
+    A damaged file or a full disk costs a compilation, and nothing more.
+    """
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
-        return self._load_overload(sig, target_context)
+        try:
+            return self._load_overload(sig, target_context)
+        except Exception:  # a damaged pickle may raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except Exception:  # saving reads the index again, which is still damaged if it could not be flushed
+            _warn_unkept()
 
 
 def _outermost_package(file: str) -> Path:
@@ -60,7 +88,10 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Callab
     # carries the other files' checksum makes calls between files safe.
     function.__qualname__ += f"_{_checksum(_outermost_package(function.__code__.co_filename)):08x}"
     compiled = numba.njit(nogil=True, error_model="numpy", pipeline_class=_Restrict, **options)(function)
-    compiled._cache = _QuickCache(function)
+    try:
+        compiled._cache = _QuickCache(function)
+    except RuntimeError:  # numba found no folder that it can write
+        compiled._cache = _NoCache()
     return compiled
 
 

@@ -1,9 +1,12 @@
 """The cache of compiled kernels, from fresh processes."""
 
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 from auricle import golden
 
@@ -56,3 +59,34 @@ def test_a_kernels_name_follows_its_whole_package_and_the_golden_model(tmp_path)
         file.write_text(file.read_text() + "# edited\n")
         names.add(name())
     assert len(names) == 3
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Give the kernel's result, its number of cache hits, and the warnings."""
+    (tmp_path / "caller.py").write_text(CALLER)
+    (tmp_path / "callee.py").write_text(CALLEE.format(1))
+
+    def run(before=""):
+        environment = os.environ | {"NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": str(tmp_path / "caller.py")}
+        command = [sys.executable, "-B", "-c", before + RUN]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, text=True, capture_output=True, check=True)
+        return *done.stdout.split()[:2], done.stderr
+
+    return run
+
+
+@pytest.mark.parametrize(("suffix", "kept"), [("nbi", 0), ("nbi", 40), ("nbc", 100)])
+def test_a_damaged_cache_mends_itself(run, tmp_path, suffix, kept):
+    run()
+    [file] = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(file.read_bytes()[:kept])
+    assert [run(), run()] == [("2", "0", ""), ("2", "1", "")]
+
+
+@pytest.mark.parametrize("fault", ["no folder", "no room"])
+def test_a_cache_that_cannot_be_written_costs_one_warning(run, tmp_path, fault):
+    if fault == "no folder":
+        (tmp_path / "__pycache__").touch()
+    result, _, warnings = run("import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (9, 9)); " * (fault == "no room"))
+    assert (result, warnings.count("\n"), "NUMBA_CACHE_DIR" in warnings) == ("2", 1, True)
