@@ -1,7 +1,6 @@
 """`make soak`: the builds and simulators that `make test` leaves out, and a billion pixels through the core."""
 
 import itertools
-import os
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from functools import partial
 
 import click
 import numpy as np
+from joblib import cpu_count
 
 from auricle.golden import Config
 from auricle.golden.config import MAX_BANDS, READINGS
@@ -91,7 +91,7 @@ def main(pixels: int, seed: int, span: tuple[int, int] | None) -> None:
     """Run the long regression, on every core."""
     chosen = {n: job for n, job in enumerate(jobs(pixels, seed)) if span is None or span[0] <= n <= span[1]}
     total = failures = 0
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(cpu_count()) as pool:
         for (number, job), result in zip(chosen.items(), pool.map(_attempt, chosen.values()), strict=True):
             if isinstance(result, Mismatch):
                 failures += 1

@@ -1,12 +1,12 @@
 """Runs given frames through each stage alone and then the whole core, with random idles and stalls."""
 
-import os
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from pathlib import Path
 
 import numpy as np
+from joblib import cpu_count
 
 from auricle.golden import Config, trace
 from auricle.hw.config import CoreConfig
@@ -55,7 +55,7 @@ def simulate(
         return None
 
     modules = stage_modules(config)
-    pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+    pool = ThreadPoolExecutor(cpu_count())
     try:
         # The core takes longest, so it starts first.
         futures = {name: pool.submit(attempt, name) for name in ("core", *modules)}

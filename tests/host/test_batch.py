@@ -38,3 +38,10 @@ def test_blas_gets_its_threads_back_when_the_last_user_leaves():
                 assert threads() == 1
             assert threads() == 1
         assert threads() == 2
+
+
+def test_cores_are_counted_where_there_is_no_affinity(monkeypatch):
+    monkeypatch.delattr("os.sched_getaffinity")
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr("os.cpu_count", lambda: 7)
+    assert batch.cores() == 7
