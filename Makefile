@@ -3,8 +3,9 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 # A folder that holds iitd-cropped, iitd-raw and ami; see docs/accuracy.md.
 EARS ?= ears
+LOWEST_TESTS ?= tests/host/images tests/host/cli tests/host/test_estimators.py
 
-.PHONY: setup simulators demo test lint bench accuracy synth soak mutate coverage installed pins clean
+.PHONY: setup simulators demo test lint bench accuracy synth soak mutate coverage installed lowest pins clean
 
 setup: simulators
 
@@ -57,6 +58,13 @@ coverage: setup
 
 installed: setup
 	tests/installed.sh $(BIN)/uv
+
+# The oldest release that pyproject.toml allows of each dependency, under the tests that lean on them most.
+lowest: $(INSTALLED)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest
+	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python build/lowest hypothesis pytest tifffile
+	NUMBA_CACHE_DIR=build/lowest/cache build/lowest/bin/pytest $(LOWEST_TESTS)
 
 pins: $(INSTALLED)
 	$(BIN)/uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header --no-annotate \

@@ -157,3 +157,20 @@ def test_a_photo_too_large_for_memory_costs_only_itself(tmp_path):
     large, small = subprocess.check_output(command, cwd=tmp_path, text=True).splitlines()
     assert large.startswith("large.png: too large for the memory")
     assert small == "(72, 96)"
+
+
+PEAK = """
+import re, sys
+from auricle.host import images
+def peak():
+    return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024
+before = peak()
+images.load(sys.argv[1])
+print(peak() - before)
+"""
+
+
+def test_a_heic_is_never_held_twice(tmp_path):
+    """libheif itself needs 4.5 bytes a pixel. With a copy in Pillow it is 7."""
+    Image.new("RGB", (5000, 4000)).save(tmp_path / "a.heic", enc_params={"preset": "ultrafast"})
+    assert int(subprocess.check_output([sys.executable, "-c", PEAK, tmp_path / "a.heic"])) / (5000 * 4000) < 6
