@@ -46,6 +46,7 @@ class DmaEngine:
         check_frames(frames)
         count, height, width = frames.shape
         self.core.check_frame(width, height)  # the core would drop the frame, and leave the DMA waiting
+        self.core.check_outputs(outputs)
         fields = registers.settings(self.config, width, height, outputs)
         request = Request(
             {register.offset: register.pack(fields) for register in registers.SETTINGS},

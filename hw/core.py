@@ -4,7 +4,7 @@ equalize -+-> band 1..N -> smooth -> sobel -> nms -> hysteresis -> clean -> brid
           +-> smooth -> gradient -> orientation
           +-> equalised pixels
 
-lib/stream.py states the rules that join the stages.
+A build may leave out the first row, the chainlet lanes. lib/stream.py states the rules that join the stages.
 """
 
 from pathlib import Path
@@ -56,15 +56,19 @@ def core(
     arrival, pace, frame = Arrival(build), Pace(), Frame(build)
     equalized, smoothed, (gx, gy) = Raster(lanes, 8), Raster(lanes, 8), gradients(lanes)
     band_edges, merged = [Raster(lanes, 1) for _ in range(config.bands)], Raster(lanes, 1)
-    codes, directions = Raster(BINS, COUNT_BITS), Raster(BINS, SUM_BITS)
+    codes, directions = Raster(BINS, COUNT_BITS) if build.chainlets else None, Raster(BINS, SUM_BITS)
     ports = [m_axis_chaincode, m_axis_orientation, m_axis_equalized]
     return (
         resets(aclk, aresetn, reset, port_reset),
         framing(aclk, port_reset, s_axis, settings, arrival, events, build=build),
         equalize(aclk, reset, arrival, pace, equalized, frame, build=build),
-        [edges(aclk, reset, equalized, sink, frame, k, depth, config) for k, sink in enumerate(band_edges)],
-        merge(aclk, band_edges, merged),
-        chaincode(aclk, reset, merged, codes, depth=depth),
+        [
+            [edges(aclk, reset, equalized, sink, frame, k, depth, config) for k, sink in enumerate(band_edges)],
+            merge(aclk, band_edges, merged),
+            chaincode(aclk, reset, merged, codes, depth=depth),
+        ]
+        if codes
+        else [],
         smooth(aclk, reset, equalized, smoothed, depth=depth),
         gradient(aclk, reset, smoothed, gx, gy, depth=depth),
         orientation(aclk, reset, gx, gy, directions, depth=depth),

@@ -44,5 +44,5 @@ class Events:
 
 def streams(core: CoreConfig) -> tuple[Axis, Axis, Axis, Axis]:
     """Return new signals for `s_axis` and for the chain-code, orientation and equalized outputs."""
-    beat = 8 * core.pixels_per_clock
-    return Axis(beat, user=core.framing == "video"), Axis(CHAINCODE_BITS), Axis(ORIENTATION_BITS), Axis(beat)
+    beat, video = 8 * core.pixels_per_clock, core.framing == "video"
+    return Axis(beat, user=video), Axis(CHAINCODE_BITS), Axis(ORIENTATION_BITS), Axis(beat, user=video)

@@ -15,7 +15,7 @@ def line_period(build: CoreConfig, width: int) -> int:
 def latency(config: Config, build: CoreConfig, width: int, height: int, output: Output) -> int:
     """Clocks from a frame's last beat in to its last beat out, for a core that is idle and is never stalled."""
     line, tree = line_period(build, width), tree_latency(build.pixels_per_clock)
-    equalized = (height - 1) * line + width // build.pixels_per_clock + tree + 290
+    equalized = (height - 1) * line + width // build.pixels_per_clock + tree + 297
     if output == Output.EQUALIZED:
         return equalized
     if output == Output.ORIENTATION:

@@ -59,6 +59,7 @@ class RtlEngine:
     def capture(self, frames: NDArray[np.uint8], outputs: Output = Output.ALL) -> Capture:
         """Run one or more frames without a pause."""
         count, height, width = self._check(frames)
+        self.core.check_outputs(outputs)
         design = self._bench.design
         script = self._bench.script([self._bench.beats(self._bench.frame(pixels, outputs)) for pixels in frames])
         records = bench.play(design, script, self._simulator)
@@ -67,9 +68,9 @@ class RtlEngine:
             port = PORTS[output]
             beats = bench.moved(design, records, port)
             streams[output] = beats[f"{port}_tdata"].tobytes()
-            sent[output] = beats["cycle"][beats[f"{port}_tlast"] != 0].astype(np.int64)
             if len(streams[output]) != (due := count * frame_bytes(output, height, width)):
                 raise bench.Mismatch(f"{port} gave {len(streams[output])} bytes for {count} frames, not {due}")
+            sent[output] = beats["cycle"].reshape(count, -1)[:, -1].astype(np.int64)
         return Capture(streams, records["cycle"][records["marked"] == FRAME_MARK].astype(np.int64), sent)
 
     def _check(self, frames: NDArray[np.uint8]) -> tuple[int, int, int]:

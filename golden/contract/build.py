@@ -1,9 +1,10 @@
 """What a host must know of how a core was built: which frames it takes, and why it drops the others."""
 
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from auricle.golden.contract.limits import CELL, DEFAULT_MAX_PIXELS, DEFAULT_MAX_WIDTH
+from auricle.golden.contract.streams import Output
 
 PIXELS_PER_CLOCK = (1, 2, 4, 8)
 FRAMINGS = ("video", "packet")
@@ -24,12 +25,16 @@ class Cause(enum.IntEnum):
 
 @dataclass(frozen=True)
 class Build:
-    """`pixels_per_clock` buys speed with logic, `max_width` sizes the line buffers and `max_pixels` the frame store."""
+    """`pixels_per_clock` buys speed with logic, `max_width` sizes the line buffers and `max_pixels` the frame store.
+
+    Without `chainlets` there are no edge lanes, which are most of the logic, and the chain-code output stays silent.
+    """
 
     pixels_per_clock: int = 4
     max_width: int = DEFAULT_MAX_WIDTH
     max_pixels: int = DEFAULT_MAX_PIXELS
     framing: str = "video"
+    chainlets: bool = field(default=True, kw_only=True)
 
     def __post_init__(self) -> None:
         for key in ("pixels_per_clock", "max_width", "max_pixels"):
@@ -53,6 +58,18 @@ class Build:
             )
         if self.framing not in FRAMINGS:
             raise ValueError(f"framing must be video or packet, not {self.framing!r}")
+        if type(self.chainlets) is not bool:
+            raise ValueError(f"chainlets must be True or False, not {self.chainlets!r}")
+
+    @property
+    def outputs(self) -> Output:
+        """The outputs that this build has."""
+        return Output.ALL if self.chainlets else ~Output.CHAINCODE
+
+    def check_outputs(self, outputs: Output) -> None:
+        """Refuse an output that would never answer."""
+        if outputs not in self.outputs:
+            raise ValueError("the core gives no chain codes: it was built with --no-chainlets")
 
     def max_height(self, width: int) -> int:
         """Return the height of the tallest frame of this width that the core takes, or 0 if it takes none."""

@@ -16,7 +16,7 @@ from auricle.golden.contract.streams import FIELDS
 WORD_BYTES = 4
 ADDRESS_BITS = 6
 MAGIC = int.from_bytes(b"AURI", "big")
-REVISION = 1  # goes up when this map, the serial protocol or the arithmetic changes
+REVISION = 2  # goes up when this map or the serial protocol changes
 
 
 class Access(enum.Enum):
@@ -102,6 +102,7 @@ BUILD = Register(
         Field("bridge", 9, 1, "Which neighbours are bridged", READINGS["bridge"]),
         Field("seams", 10, 1, "Edges at a band's border", READINGS["seams"]),
         Field("framing", 11, 1, "Input framing", FRAMINGS),
+        Field("chainlets", 12, 1, "The build has the chainlet lanes"),
     ),
 )
 MAX_WIDTH = Register("MAX_WIDTH", 0x0C, Access.CONSTANT, (Field("max_width", 0, 16, "Width of the widest frame"),))
@@ -151,8 +152,8 @@ def settings(config: Config, width: int, height: int, outputs: Output) -> dict[s
 
 
 def after_reset(config: Config, core: Build) -> dict[str, Any]:
-    """Return a build's fields. It starts with every output on, set for the tallest of its widest frames."""
-    largest = settings(config, core.max_width, core.max_height(core.max_width), Output.ALL)
+    """Return a build's fields. It starts with all its outputs on, set for the tallest of its widest frames."""
+    largest = settings(config, core.max_width, core.max_height(core.max_width), core.outputs)
     return {"magic": MAGIC, "revision": REVISION, **asdict(config), **asdict(core), **largest}
 
 

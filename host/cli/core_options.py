@@ -21,6 +21,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "type": click.Choice(FRAMINGS),
         "help": "video: tuser starts a frame and tlast ends a line. packet: tlast ends a frame.",
     },
+    "chainlets": {"help": "Build the chainlet lanes: most of the logic, and needed only for chain codes."},
     "name": {"metavar": "NAME", "help": "Name of the Verilog module."},
 }
 
@@ -34,6 +35,6 @@ def core_options(command: Command) -> Command:
         return command(core=core, **arguments)
 
     for key, option in reversed(OPTIONS.items()):
-        flag = "--" + key.replace("_", "-")
+        flag = f"--{key}/--no-{key}" if isinstance(getattr(DEFAULT, key), bool) else "--" + key.replace("_", "-")
         click.option(flag, default=getattr(DEFAULT, key), show_default=True, **option)(with_core)
     return with_core

@@ -61,6 +61,7 @@ class SerialEngine:
         check_frames(frames)
         _, height, width = frames.shape
         self.core.check_frame(width, height)
+        self.core.check_outputs(outputs)
         results = self._run(frames, outputs) if outputs else []
         streams = {output: b"".join(result[output] for result in results) for output in outputs}
         return decode_features(streams, height, width)
@@ -133,7 +134,7 @@ class SerialEngine:
             fields = registers.identify(identity)
         except ValueError as error:
             raise AuricleError(f"{self.port}: {error}; load a bitstream from `auricle synth --board`") from error
-        needed = dataclasses.asdict(self.config)
+        needed = dataclasses.asdict(self.config) if fields["chainlets"] else {}  # only the chain codes depend on it
         if different := [key for key in needed if key in fields and fields[key] != needed[key]]:
             has, needs = (" ".join(f"{key}={values[key]}" for key in different) for values in (fields, needed))
             options = " ".join(f"--set {key}={needed[key]}" for key in needed if key in fields)
@@ -141,7 +142,7 @@ class SerialEngine:
                 f"the board on {self.port} was built with {has}, but {needs} is needed: "
                 f"load a bitstream from `auricle synth --board BOARD {options}`"
             )
-        return Build(fields["pixels_per_clock"], fields["max_width"], fields["max_pixels"], fields["framing"])
+        return Build(**{key: type(value)(fields[key]) for key, value in dataclasses.asdict(Build()).items()})
 
     def _exchange(self, frames: NDArray[np.uint8], outputs: Output) -> Iterator[dict[Output, bytes]]:
         """Yield each frame's bytes on each output, in order."""

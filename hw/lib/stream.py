@@ -18,7 +18,7 @@ no stage has a clock enable; its source holds back instead, on credit from the o
 
 from itertools import accumulate
 
-from myhdl import ConcatSignal, always, always_comb, block
+from myhdl import ConcatSignal, always, always_comb, block, modbv
 
 from auricle.hw.lib.signals import Logic, Wire, bit, word, words
 
@@ -60,12 +60,15 @@ def joined(parts: list[Wire]) -> Wire:
 @block
 def split(whole: Wire, parts: list[Wire]) -> Logic:
     """Undo `joined` for a list of equal, unsigned words."""
-    count, bits = len(parts), len(parts[0])
+    count, bits, size = len(parts), len(parts[0]), len(whole)
 
     @always_comb
     def cut() -> None:
+        rest = modbv(0)[size:]
+        rest[:] = whole
         for i in range(count):
-            parts[i].next = whole >> (bits * i)
+            parts[i].next = rest[bits:]
+            rest[:] = rest >> bits
 
     return cut
 

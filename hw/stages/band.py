@@ -22,11 +22,14 @@ def band(clock: Wire, source: Raster, values: Raster, inside: Raster, *, index: 
     @always(clock.posedge)
     def stretch() -> None:
         product = modbv(0)[12:]
+        term = modbv(0)[12:]
         for i in range(lanes):
             product[:] = 0
+            term[:] = source.data[i]
             for shift in range(4):  # shifts and adds, since a `*` would take a multiplier
-                if (bands >> shift) & 1:
-                    product[:] = product + (source.data[i] << shift)
+                if (bands >> shift) & 1 == 1:
+                    product[:] = product + term
+                term[:] = term << 1
             scaled[i].next = product
 
             inside.data[i].next = scaled[i][12:8] == index

@@ -5,6 +5,7 @@ from myhdl import Signal, always, always_comb, block, enum
 from auricle.golden import CELL
 from auricle.golden.contract.build import Cause
 from auricle.hw.config import CoreConfig
+from auricle.hw.lib.fifo import fifo
 from auricle.hw.lib.frame import Frame, cursor
 from auricle.hw.lib.signals import Logic, Wire, bit, counter, word
 from auricle.hw.lib.skid import skid
@@ -12,6 +13,7 @@ from auricle.hw.lib.stream import BOTTOM, LAST, MARKS, Channel, joined, unjoin
 from auricle.hw.ports import SIZE_BITS, Axis, Events, Settings
 
 SIZE, SHORT, LONG, EARLY_START, NO_START = (int(cause) for cause in Cause)
+WAITING_BEATS = 16  # a camera cannot wait for the 5 clocks in which its frame's size is judged
 
 
 class Arrival:
@@ -32,7 +34,7 @@ class Arrival:
 def framing(
     clock: Wire, reset: Wire, port: Axis, settings: Settings, arrival: Arrival, events: Events, *, build: CoreConfig
 ) -> Logic:
-    """Pass on one beat a clock, with 5 clocks between frames."""
+    """Check each frame against its settings. Pass on one beat a clock, with 5 clocks between frames."""
     video = build.framing == "video"
     states = enum("IDLE", "MEASURE", "JUDGE", "WAIT", "BODY", "CLOSE", "SKIP", encoding="one_hot")
     state = Signal(states.IDLE)
@@ -126,13 +128,15 @@ def framing(
 
 @block
 def intake(clock: Wire, reset: Wire, port: Axis, settings: Settings, head: Axis, given: Settings) -> Logic:
-    """Register each beat together with the settings of the clock that accepted it."""
+    """Queue each beat together with the settings of the clock that accepted it. Latency 4."""
     user = getattr(port, "tuser", port.tlast)  # unused with packet framing
     beat = joined([port.tdata, port.tlast, user, *vars(settings).values()])
     inlet = Channel.of(port.tvalid, port.tready, beat)
-    outlet = Channel.of(head.tvalid, head.tready, word(len(beat)))
-    return skid(clock, reset, inlet, outlet), unjoin(
-        outlet.data, [head.tdata, head.tlast, head.tuser, *vars(given).values()]
+    queued, outlet = Channel(len(beat)), Channel.of(head.tvalid, head.tready, word(len(beat)))
+    return (
+        fifo(clock, reset, inlet, queued, depth=WAITING_BEATS),
+        skid(clock, reset, queued, outlet),  # keeps the decision to take a beat away from the queue's RAM
+        unjoin(outlet.data, [head.tdata, head.tlast, head.tuser, *vars(given).values()]),
     )
 
 

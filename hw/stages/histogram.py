@@ -40,15 +40,18 @@ def histogram(clock: Wire, reset: Wire, arrival: Arrival, counts: Counts) -> Log
     lanes, bits = len(arrival.data) // 8, len(arrival.beats)
     scan, bank = Scan(), bit()
     found = [word(bits) for _ in range(2 * lanes)]
-    every_count = joined(found)
+    every_count, size = joined(found), lanes * bits
     lane_counts, total = words(lanes, bits), words(1, len(counts.count))
 
     @always(clock.posedge)
     def choose() -> None:
+        rest = modbv(0)[size:]
+        rest[:] = every_count[size:]
+        if bank:
+            rest[:] = every_count[2 * size : size]
         for i in range(lanes):
-            lane_counts[i].next = every_count >> (bits * i)
-            if bank:
-                lane_counts[i].next = every_count >> (bits * (lanes + i))
+            lane_counts[i].next = rest[bits:]
+            rest[:] = rest >> bits
 
     return (
         choose,

@@ -11,12 +11,16 @@ def merge(clock: Wire, bands: list[Raster], sink: Raster) -> Logic:
     """The bands run in step. Latency 2, of which one clock is for the distance between them."""
     lanes, count = sink.lanes, len(bands)
     edges = word(count * lanes)
+    size = len(edges)
 
     @always(clock.posedge)
     def unite() -> None:
         either = modbv(0)[lanes:]
-        for k in range(count):
-            either[:] = either | (edges >> (k * lanes))
+        rest = modbv(0)[size:]
+        rest[:] = edges
+        for _ in range(count):
+            either[:] = either | rest[lanes:]
+            rest[:] = rest >> lanes
         for i in range(lanes):
             sink.data[i].next = either[i]
 

@@ -49,7 +49,11 @@ def ring(clock: Wire, reset: Wire, arrival: Arrival, read: Wire, beat: Wire, *, 
         freed = modbv(0)[bits:]
         if arrival.abort:
             freed[:] = arrival.beats
-        change.next = arrival.valid - freed - was_read
+        gained = modbv(0)[bits:]
+        gained[:] = arrival.valid
+        gained -= freed
+        gained -= was_read
+        change.next = gained
         used.next = used + change
         arrival.room.next = used < limit
         if reset:

@@ -64,15 +64,15 @@ class Outcome:
 
 
 def core_design(verilog: Path, core: CoreConfig) -> Design:
-    def axis(name: str, *sidebands: str) -> Stream:
-        payload = tuple(f"{name}_{signal}" for signal in ("tdata", "tlast", *sidebands))
+    def axis(name: str) -> Stream:
+        payload = tuple(f"{name}_{signal}" for signal in ("tdata", "tlast", *["tuser"] * (name in video)))
         return Stream(name, f"{name}_tvalid", f"{name}_tready", payload)
 
-    source = axis("s_axis", "tuser") if core.framing == "video" else axis("s_axis")
+    video = ("s_axis", PORTS[Output.EQUALIZED]) if core.framing == "video" else ()
     pulses = ("events_accepted", "events_dropped")
     events = Stream("events", f"({' | '.join(pulses)})", None, (*pulses, "events_cause"))
     data = tuple(f"{port}_tdata" for port in ("s_axis", *PORTS.values()))
-    return Design(verilog, core.name, "aclk", "aresetn", source, (*map(axis, PORTS.values()), events), data)
+    return Design(verilog, core.name, "aclk", "aresetn", axis("s_axis"), (*map(axis, PORTS.values()), events), data)
 
 
 class CoreBench:
@@ -105,7 +105,9 @@ class CoreBench:
         drain = self.design.steps(1, mode=Mode.DRAIN, **{name: parts[-1][-1][name] for name in vars(FULL_RATE)})
         script = bench.join([self.design.reset_steps(1), *parts, drain])
         silence = longest_silence(self.core)
-        if any(part["s_axis_tvalid"][0] and not part["settings_outputs"][0] for part in parts):
+        if any(
+            part["s_axis_tvalid"][0] and not part["settings_outputs"][0] & self.core.outputs.value for part in parts
+        ):
             silence += longest_backlog(self.core)  # frames with no output on
         script["clocks"][(script["mode"] == Mode.BEAT) | (script["mode"] == Mode.DRAIN)] = silence
         script["deadline"] = 100 * (self.core.ring_beats + silence)
@@ -145,7 +147,8 @@ class CoreBench:
         features = {name: self.golden(frame) for name, frame in frames.items()}
         unfinished: set[str] = set()
         for output in PORTS:
-            expected = {name: features[name][output][0] for name in frames if output in frames[name].outputs}
+            due = [name for name in frames if output in frames[name].outputs & self.core.outputs]
+            expected = {name: features[name][output][0] for name in due}
             unfinished |= self._check_output(output, expected, records, cut=cut)
         return sum(frame.pixels.size for name, frame in frames.items() if name not in unfinished)
 
@@ -172,8 +175,12 @@ class CoreBench:
                         f"{stream}, frame {name}: the stream stops after {len(packet)} of {len(words)} beats"
                     )
                 unfinished.add(name)
-            if len(wrong := np.flatnonzero(packet[f"{port}_tlast"] != (np.arange(len(packet)) == len(words) - 1))):
-                raise Mismatch(f"{stream}, frame {name}: tlast is wrong on beat {wrong[0] + 1} of {len(words)}")
+            marks = {"tlast": np.arange(len(words)) == len(words) - 1}
+            if f"{port}_tuser" in self.design.ports:
+                marks = {"tlast": line_ends(self.core, *array.shape[::-1]), "tuser": np.arange(len(words)) == 0}
+            for mark, due in marks.items():
+                if len(wrong := np.flatnonzero(packet[f"{port}_{mark}"] != due[: len(packet)])):
+                    raise Mismatch(f"{stream}, frame {name}: {mark} is wrong on beat {wrong[0] + 1} of {len(words)}")
         if len(beats):
             raise Mismatch(f"{stream}: {len(beats)} beats from clock {beats[0]['cycle']} belong to no good frame")
         return unfinished

@@ -11,6 +11,7 @@ import pytest
 
 from auricle.golden import Config, Output, extract
 from auricle.golden.contract import registers
+from auricle.golden.contract.build import Build
 from auricle.golden.contract.streams import FIELDS
 from auricle.host import AuricleError, Gallery
 from auricle.host.dma import DmaEngine
@@ -74,6 +75,8 @@ def test_nothing_is_sent_that_would_leave_the_dma_waiting():
     engine = DmaEngine(lambda *_: pytest.fail("a transfer was started"))
     with pytest.raises(ValueError, match="wider than max_width"):
         engine(np.zeros((1, 8, 264), np.uint8))
+    with pytest.raises(ValueError, match="--no-chainlets"):
+        DmaEngine(pytest.fail, core=Build(chainlets=False))(FRAMES)
     assert engine(FRAMES[:0]).orientation.shape == (0, 3, 5, 8)
 
 

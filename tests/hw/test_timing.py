@@ -5,9 +5,9 @@ from auricle.golden import Config
 from auricle.golden.contract.build import PIXELS_PER_CLOCK
 from auricle.hw.config import CoreConfig
 from auricle.hw.timing import frame_period, latency
-from auricle.sim.benches.bench import Cocotb, moved, play
+from auricle.sim.benches.bench import Cocotb, Compiled, moved, play
 from auricle.sim.benches.core_bench import PORTS, CoreBench
-from auricle.sim.benches.harness import FRAME_MARK
+from auricle.sim.benches.harness import FRAME_MARK, Mode
 
 CLEARING_CLOCKS = 600
 
@@ -25,9 +25,25 @@ def test_the_formulas_give_the_simulated_clocks(lanes, seams, width, height):
     received = int(records["cycle"][records["marked"] == FRAME_MARK][0])
     for output, port in PORTS.items():
         beats = moved(bench.design, records, port)
-        ends = beats["cycle"][beats[f"{port}_tlast"] != 0]
+        ends = beats["cycle"].reshape(5, -1)[:, -1]
         assert ends[0] - received == latency(config, build, width, height, output)
         assert set(np.diff(ends)) == {frame_period(build, width, height)}
+
+
+@pytest.mark.parametrize(("width", "height"), [(64, 16), (8, 8), (32, 32), (64, 24), (256, 96), (8, 512)])
+@pytest.mark.parametrize("line_blanking", [0, 3])
+def test_a_camera_that_keeps_to_the_period_never_sees_tready_low(width, height, line_blanking):
+    """The source gives each beat for one clock, whatever `tready` says, so a single low would break a frame."""
+    bench, rng = CoreBench(Config(), CoreConfig()), np.random.default_rng(0)
+    parts = [bench.design.steps(1, clocks=CLEARING_CLOCKS)]
+    for _ in range(8):
+        beats = bench.beats(bench.frame(rng.integers(0, 256, (height, width), np.uint8)))
+        beats["mode"] = Mode.HOLD
+        for line in np.split(beats, height):
+            parts += [line, *[bench.design.steps(1)] * line_blanking]
+        rest = frame_period(bench.core, width, height) - len(beats) - height * line_blanking
+        parts.append(bench.design.steps(1, clocks=max(rest, 5)))
+    assert bench.run(bench.script(parts), Compiled()).pixels == 8 * width * height
 
 
 @pytest.mark.parametrize("lanes", PIXELS_PER_CLOCK)

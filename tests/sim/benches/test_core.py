@@ -44,8 +44,9 @@ VERDICTS = {
         (Config(bands=2, bridge="printed"), CoreConfig(1, 16, 256, "packet")),
         (Config(bands=1, seams="remove"), CoreConfig(2, 8, 128)),
         (Config(), CoreConfig(4, 32, 512)),
+        (Config(), CoreConfig(2, 24, 256, chainlets=False)),
     ],
-    ids=["1", "2", "4"],
+    ids=["1", "2", "4", "no chainlets"],
 )
 def test_core_equals_golden_and_has_no_unknowns_on_icarus(config, core):
     bench = CoreBench(config, core)
