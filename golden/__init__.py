@@ -12,13 +12,15 @@ from auricle.golden.contract.limits import CELL
 if TYPE_CHECKING:
     from auricle.golden.contract.streams import BINS, Features, Output, check_frames
     from auricle.golden.pipeline import extract
+    from auricle.golden.reader import read
     from auricle.golden.stages import trace
 
-__all__ = ["BINS", "CELL", "Config", "Features", "Output", "check_frames", "extract", "trace"]
+__all__ = ["BINS", "CELL", "Config", "Features", "Output", "check_frames", "extract", "read", "trace"]
 
 _HOMES = {
     **dict.fromkeys(("BINS", "Features", "Output", "check_frames"), "contract.streams"),
     "extract": "pipeline",
+    "read": "reader",
     "trace": "stages",
 }
 

@@ -87,6 +87,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Callab
     # numba notices edits to a function's own file only. It names cache files after the function, so a name that
     # carries the other files' checksum makes calls between files safe.
     function.__qualname__ += f"_{_checksum(_outermost_package(function.__code__.co_filename)):08x}"
+    options.setdefault("_nrt", True)  # or it would follow the first caller
     compiled = numba.njit(nogil=True, error_model="numpy", pipeline_class=_Restrict, **options)(function)
     try:
         compiled._cache = _QuickCache(function)
@@ -95,7 +96,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Callab
     return compiled
 
 
-def stage(function: Callable[..., None]) -> Callable[..., Any]:
+def stage(function: Callable[..., Any]) -> Callable[..., Any]:
     """A kernel that cannot allocate, and so counts no references: it works only on its caller's arrays."""
     return kernel(function, _nrt=False)
 
@@ -104,3 +105,8 @@ def inline(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function as part of the kernels that call it."""
     without_wrappers: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(forceinline=True, error_model="numpy", **without_wrappers)(function)
+
+
+def spliced(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Paste a function into its callers before they are typed. Only so can a stage get a view of an array back."""
+    return numba.njit(inline="always")(function)

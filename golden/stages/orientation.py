@@ -37,7 +37,7 @@ def _plus(a: tuple[int16, ...], b: tuple[int16, ...]) -> tuple[int16, ...]:
 
 
 @inline
-def _down_four(gx: Plane, gy: Plane, y: int, x: int) -> tuple[int16, ...]:
+def down_four(gx: Plane, gy: Plane, y: int, x: int) -> tuple[int16, ...]:
     """Sum four pixels' shares. Written out, because LLVM vectorises only an innermost loop."""
     a = y * gx.shape[1] + x
     b, c, d = a + gx.shape[1], a + 2 * gx.shape[1], a + 3 * gx.shape[1]
@@ -63,7 +63,7 @@ def orientation(gx: Plane, gy: Plane, columns: NDArray[np.int16], out: NDArray[n
             first = max(0, min(start, width - span))  # the last run overlaps the one before, and leaves no slow tail
             for offset in range(span):
                 x = first + offset
-                sums = _plus(_down_four(gx, gy, top, x + 1), _down_four(gx, gy, top + 4, x + 1))
+                sums = _plus(down_four(gx, gy, top, x + 1), down_four(gx, gy, top + 4, x + 1))
                 for direction in range(BINS):
                     columns.flat[direction * width + x] = sums[direction]
         for cell in range(cells):
