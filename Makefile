@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 EARS ?= ears
 LOWEST_TESTS ?= tests/host/images tests/host/cli tests/host/test_estimators.py
 
-.PHONY: setup simulators demo test lint bench accuracy synth soak mutate coverage installed lowest pins clean
+.PHONY: setup simulators demo test lint bench accuracy synth soak mutate coverage examples installed lowest pins clean
 
 setup: simulators
 
@@ -55,6 +55,9 @@ mutate: setup
 
 coverage: setup
 	$(BIN)/python -m auricle.sim.coverage
+
+examples: setup
+	AURICLE_FULL_EXAMPLES=1 $(BIN)/pytest tests/hw/test_shell_examples.py
 
 installed: setup
 	tests/installed.sh $(BIN)/uv

@@ -7,7 +7,8 @@ from pathlib import Path
 from auricle.golden import Config
 from auricle.hw.config import CoreConfig
 from auricle.hw.core import core_verilog
-from auricle.hw.ip.wrapper import registers_top, wrapper_verilog
+from auricle.hw.ip.core import describe, registers_top
+from auricle.hw.ip.wrapper import wrapper_verilog
 from auricle.hw.tools import yowasp
 from auricle.hw.tools.synth import Report, synthesize
 from auricle.hw.tools.verilog import convert
@@ -38,7 +39,7 @@ def row(name: str, report: Report) -> None:
 
 def wrapper() -> None:
     print("\n| | MHz | LUT4s | flip-flops |\n| --- | --- | --- | --- |")
-    core, top = core_verilog(Config(), CoreConfig()), wrapper_verilog(Config(), CoreConfig())
+    core, top = core_verilog(Config(), CoreConfig()), wrapper_verilog(describe(Config(), CoreConfig()))
     with tempfile.TemporaryDirectory() as folder:
         whole = Path(folder, top.name)
         whole.write_text(core.read_text() + top.read_text())

@@ -5,11 +5,17 @@ from auricle.hw.config import CoreConfig
 from auricle.hw.lib.stream import LINE_PERIOD
 from auricle.hw.lib.totals import tree_latency
 
+CLEARING_CLOCKS = 600  # at most, from a reset until the histograms are clear
 TABLE_PERIOD = 273  # between one table and the next, besides the histogram's adder tree
 
 
 def line_period(build: CoreConfig, width: int) -> int:
     return max(LINE_PERIOD, width // build.pixels_per_clock)
+
+
+def longest_silence(build: CoreConfig) -> int:
+    """Bound the clocks that a core at work shows nothing: for its histograms, a table, and a first row of cells."""
+    return 1200 + 20 * build.line_beats
 
 
 def latency(config: Config, build: CoreConfig, width: int, height: int, output: Output) -> int:

@@ -17,6 +17,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, Self
 
+import click
+
 from auricle.golden import Config
 from auricle.golden.contract.packets import BITS_PER_BYTE
 from auricle.hw import ToolError
@@ -133,7 +135,9 @@ def _load(config: Config, core: CoreConfig, clocks_per_bit: Fraction) -> ctypes.
     return library
 
 
+@click.command(context_settings={"help_option_names": ["-h", "--help"]})
 def main() -> None:
+    """Run the default ULX3S build under Verilator until interrupted, and print the port that it answers on."""
     try:
         board = Board(Config(), CoreConfig(pixels_per_clock=1))
     except ToolError as error:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from auricle.golden import Config, Features, Output, check_frames
 from auricle.golden.contract.streams import decode_features, frame_bytes
 from auricle.hw.config import CoreConfig
+from auricle.hw.timing import CLEARING_CLOCKS
 from auricle.sim.benches import bench
 from auricle.sim.benches.core_bench import PORTS, CoreBench
 from auricle.sim.benches.harness import FRAME_MARK
@@ -61,7 +62,8 @@ class RtlEngine:
         count, height, width = self._check(frames)
         self.core.check_outputs(outputs)
         design = self._bench.design
-        script = self._bench.script([self._bench.beats(self._bench.frame(pixels, outputs)) for pixels in frames])
+        beats_in = [self._bench.beats(self._bench.frame(pixels, outputs)) for pixels in frames]
+        script = self._bench.script([design.steps(1, clocks=CLEARING_CLOCKS), *beats_in])
         records = bench.play(design, script, self._simulator)
         streams, sent = {}, {}
         for output in outputs:

@@ -10,6 +10,7 @@ from typing import Any
 
 from auricle.golden import Config, Output
 from auricle.golden.config import MAGNITUDE_BITS, READINGS
+from auricle.golden.contract import fingerprint
 from auricle.golden.contract.build import FRAMINGS, Build, Cause
 from auricle.golden.contract.streams import FIELDS
 
@@ -28,13 +29,14 @@ class Access(enum.Enum):
 
 @dataclass(frozen=True)
 class Field:
-    """Bits `shift` and up of a register. With `choices`, they hold the index of one."""
+    """Bits `shift` and up of a register. With `choices`, they hold the index of one. `event` raises a sticky one."""
 
     name: str
     shift: int
     bits: int
     meaning: str
     choices: tuple[str, ...] = ()
+    event: str = ""
 
     @property
     def mask(self) -> int:
@@ -68,6 +70,10 @@ class Register:
         return self.offset // WORD_BYTES
 
     @property
+    def writable(self) -> bool:
+        return self.access in (Access.SETTING, Access.STICKY)
+
+    @property
     def mask(self) -> int:
         return sum(field.mask for field in self.fields)
 
@@ -89,7 +95,13 @@ CAUSES = {
 
 ID = Register("ID", 0x00, Access.CONSTANT, (Field("magic", 0, 32, f'0x{MAGIC:08X}, "AURI"'),))
 VERSION = Register(
-    "VERSION", 0x04, Access.CONSTANT, (Field("revision", 0, 16, f"{REVISION}, for this map and this arithmetic"),)
+    "VERSION",
+    0x04,
+    Access.CONSTANT,
+    (
+        Field("revision", 0, 16, f"{REVISION}, for this map"),
+        Field("arithmetic", 16, fingerprint.BITS, "A checksum of what the golden model computes"),
+    ),
 )
 BUILD = Register(
     "BUILD",
@@ -133,8 +145,11 @@ STATUS = Register(
     0x20,
     Access.STICKY,
     (
-        Field("good", 0, 1, "A frame was accepted"),
-        *(Field(cause.name.lower(), int(cause), 1, f"A frame was dropped: {CAUSES[cause]}") for cause in Cause),
+        Field("good", 0, 1, "A frame was accepted", event="accepted"),
+        *(
+            Field(cause.name.lower(), int(cause), 1, f"A frame was dropped: {CAUSES[cause]}", event="dropped")
+            for cause in Cause
+        ),
     ),
 )
 FRAMES = Register("FRAMES", 0x24, Access.COUNTER, (Field("accepted", 0, 32, "Frames accepted since reset; wraps"),))
@@ -154,7 +169,8 @@ def settings(config: Config, width: int, height: int, outputs: Output) -> dict[s
 def after_reset(config: Config, core: Build) -> dict[str, Any]:
     """Return a build's fields. It starts with all its outputs on, set for the tallest of its widest frames."""
     largest = settings(config, core.max_width, core.max_height(core.max_width), core.outputs)
-    return {"magic": MAGIC, "revision": REVISION, **asdict(config), **asdict(core), **largest}
+    version = {"revision": REVISION, "arithmetic": fingerprint.arithmetic()}
+    return {"magic": MAGIC, **version, **asdict(config), **asdict(core), **largest}
 
 
 def to_bytes(words: Iterable[int]) -> bytes:
@@ -171,4 +187,6 @@ def identify(data: bytes) -> dict[str, Any]:
         raise ValueError(f"it is not an Auricle core: its ID is 0x{fields['magic']:08X}")
     if fields["revision"] != REVISION:
         raise ValueError(f"its core is of revision {fields['revision']}, and this Auricle needs {REVISION}")
+    if fields["arithmetic"] != fingerprint.arithmetic():
+        raise ValueError("its core was built by an Auricle with other arithmetic")
     return fields

@@ -21,9 +21,12 @@ MISMATCH = 1
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=Path)
 @click.option("--simulator", type=click.Choice(["icarus", "verilator"]), default="icarus", show_default=True)
 @click.option("--waves", is_flag=True, help=f"Write each bench's waveforms into the folder {WAVES}.")
+@click.option("--stage", "stages", multiple=True, metavar="NAME", help="Run only this stage, or core. Repeatable.")
 @core_options
 @config_options
-def command(paths: tuple[Path, ...], simulator: str, waves: bool, core: CoreConfig, config: "Config") -> None:
+def command(
+    paths: tuple[Path, ...], simulator: str, waves: bool, stages: tuple[str, ...], core: CoreConfig, config: "Config"
+) -> None:
     """Check the generated Verilog against the golden model: each stage alone, then the whole core.
 
     Photos are reduced to fit the core. Without any, a synthetic ear and test patterns serve.
@@ -40,7 +43,7 @@ def command(paths: tuple[Path, ...], simulator: str, waves: bool, core: CoreConf
     if waves:
         WAVES.mkdir(exist_ok=True)
     failed = False
-    for bench, mismatch in simulate(chosen, config, core, simulator, WAVES if waves else None):
+    for bench, mismatch in simulate(chosen, config, core, simulator, WAVES if waves else None, stages):
         click.echo(f"{bench:<12} {f'MISMATCH in {printable(str(mismatch))}' if mismatch else 'ok'}")
         failed |= mismatch is not None
     if waves:

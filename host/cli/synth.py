@@ -22,6 +22,11 @@ if TYPE_CHECKING:
 @click.option("--part", metavar="PART", help=f"An ECP5, or {XILINX} for 7-series counts.  [default: {DEFAULT_PART}]")
 @click.option("--board", metavar="BOARD", help="Make a bitstream for ulx3s-25f or ulx3s-85f, at 1 pixel per clock.")
 @click.option(
+    "--board-version",
+    type=click.Choice(["3.1", "3.0"]),
+    help="As printed on the board; 3.0 serves 2.x too.  [default: 3.1]",
+)
+@click.option(
     "-o",
     "--output",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
@@ -35,6 +40,7 @@ if TYPE_CHECKING:
 def command(
     part: str | None,
     board: str | None,
+    board_version: str | None,
     output: Path | None,
     seed: int,
     as_json: bool,
@@ -49,13 +55,15 @@ def command(
         raise click.UsageError("give --part or --board, not both: a board has its own part")
     if output and board is None:
         raise click.UsageError("--output names a bitstream, so it needs --board")
+    if board_version and board is None:
+        raise click.UsageError("--board-version needs --board")
     if board is None:
         part, report = for_part(DEFAULT_PART if part is None else part, config, core, seed)
     else:
         if click.get_current_context().get_parameter_source("pixels_per_clock") is ParameterSource.DEFAULT:
             core = dataclasses.replace(core, pixels_per_clock=1)  # the serial link is the limit
         output = output or Path(f"{board}.bit")
-        part, report = for_board(board, output, config, core, seed)
+        part, report = for_board(board, board_version or "3.1", output, config, core, seed)
 
     figures = {"part": part, "pixels_per_clock": core.pixels_per_clock, **dataclasses.asdict(report)}
     if output:
@@ -81,7 +89,9 @@ def for_part(part: str, config: "Config", core: CoreConfig, seed: int) -> tuple[
     return device.name, synth.synthesize(core_verilog(config, core), device, seed=seed)
 
 
-def for_board(board: str, output: Path, config: "Config", core: CoreConfig, seed: int) -> tuple[str, "Report"]:
+def for_board(
+    board: str, version: str, output: Path, config: "Config", core: CoreConfig, seed: int
+) -> tuple[str, "Report"]:
     from auricle.hw.board import ulx3s
     from auricle.hw.tools import synth
 
@@ -92,6 +102,6 @@ def for_board(board: str, output: Path, config: "Config", core: CoreConfig, seed
     device = Ecp5.named(ulx3s.BOARDS[board])
     device.check_frame_store(core)
     verilog = ulx3s.verilog(config, core)
-    report, bits = synth.bitstream(verilog, device, ulx3s.CONSTRAINTS, clock_mhz=ulx3s.CLOCK_MHZ, seed=seed)
+    report, bits = synth.bitstream(verilog, device, ulx3s.constraints(version), clock_mhz=ulx3s.CLOCK_MHZ, seed=seed)
     output.write_bytes(bits)
     return device.name, report

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from auricle.host.cli import say
 from auricle.host.cli.core_options import core_options
 from auricle.host.cli.options import config_options
 from auricle.hw.config import CoreConfig
@@ -28,9 +29,20 @@ if TYPE_CHECKING:
 def command(folder: Path, core: CoreConfig, config: "Config") -> None:
     """Write the core as Verilog, ready for an FPGA design.
 
-    DIR gets the bare core, its AXI4-Lite wrapper, an instantiation example, a C header and a FuseSoC core file.
+    DIR gets the bare core, its AXI4-Lite wrapper, an instantiation example, a C driver, a clock constraint, IP-XACT
+    and FuseSoC descriptions, and a bench. With packet framing it also gets a script for a PYNQ board.
     """
+    from auricle.host.engines import announce_compilation
+    from auricle.host.serial import bundle
     from auricle.hw.ip import package
+    from auricle.hw.ip.core import describe
+    from auricle.hw.tools.parts import frame_store_notice
 
-    for path in package.write(folder, config, core):
+    announce_compilation()
+    files = package.files(describe(config, core))
+    if core.framing == "packet":
+        files[f"{core.name}_pynq.pyz"] = bundle.script(bundle.core_plan(core))
+    for path in package.write(folder, files):
         click.echo(path)
+    if notice := frame_store_notice(core):
+        say(notice)

@@ -18,11 +18,15 @@ from auricle.golden.contract.packets import BAUD, SEQUENCE_NUMBERS, Fault, Kind
 from auricle.golden.contract.streams import decode_features, frame_bytes
 from auricle.host.errors import AuricleError
 from auricle.host.serial.link import Decoder, Packet, encode
+from auricle.host.serial.pipe import Pipe
 
 logger = logging.getLogger(__name__)
 
 ATTEMPTS = 3  # at one frame
 POLL_SECONDS = 0.05
+BOARD_SECONDS = 2.0
+COMMAND_SECONDS = 30.0  # it may have to log in, and load a bitstream
+EXEC = "exec:"
 WORST_OVERHEAD = 16  # bytes on the wire for one of an answer, were it alone in a packet with everything escaped
 CHUNK_BYTES = 1024  # written between reads: the link has no flow control, and the system keeps only 4 KiB of input
 
@@ -41,16 +45,24 @@ class LinkError(Exception):
 class SerialEngine:
     """Runs frames through a board, sending again whatever the link damages. One thread may use it at a time.
 
+    A `port` of `exec:COMMAND` starts that command, which speaks the packets on its standard input and output.
     `timeout` is how many seconds the board may stay silent. `core` is the build that the board reports.
     """
 
     core: Build
 
-    def __init__(self, port: str, config: Config | None = None, *, timeout: float = 2.0) -> None:
+    def __init__(self, port: str, config: Config | None = None, *, timeout: float | None = None) -> None:
         self.port = port
         self.config = config or Config()
-        self.timeout = timeout
-        self._serial = serial.Serial(baudrate=BAUD, timeout=POLL_SECONDS, write_timeout=timeout, exclusive=True)
+        self._serial: serial.Serial | Pipe
+        if port.startswith(EXEC):
+            self.timeout = timeout or COMMAND_SECONDS
+            self._serial = Pipe(port.removeprefix(EXEC), POLL_SECONDS)
+        else:
+            self.timeout = timeout or BOARD_SECONDS
+            self._serial = serial.Serial(
+                baudrate=BAUD, timeout=POLL_SECONDS, write_timeout=self.timeout, exclusive=True
+            )
         self._in_session = False
         # A session that starts at a random number is not taken in by answers to an earlier program's.
         self._sent = self._received = secrets.randbelow(SEQUENCE_NUMBERS)
@@ -107,6 +119,9 @@ class SerialEngine:
             raise
 
     def _open(self) -> None:
+        if isinstance(self._serial, Pipe):
+            self._serial.open()
+            return
         self._serial.port = self.port
         try:
             self._serial.open()

@@ -10,11 +10,13 @@ from auricle.golden.contract.packets import BAUD
 from auricle.hw.board.link import link
 from auricle.hw.config import CoreConfig
 from auricle.hw.lib.signals import Logic, Wire, bit, counter
+from auricle.hw.tools import cache
 from auricle.hw.tools.verilog import convert
 
 BOARDS = {"ulx3s-25f": "LFE5U-25F-6", "ulx3s-85f": "LFE5U-85F-6"}
 CLOCK_MHZ = 25
 CONSTRAINTS = Path(__file__).with_suffix(".lpf")
+WIFI_GPIO0 = {"3.1": "F1", "3.0": "L2"}  # by the board's version; 2.x is as 3.0
 MODULE = "auricle_ulx3s"
 
 CLOCKS_PER_BIT = Fraction(CLOCK_MHZ * 1_000_000, BAUD)
@@ -52,6 +54,12 @@ def ulx3s(
 def top(config: Config, build: CoreConfig, clocks_per_bit: Fraction) -> Logic:
     pins = bit(), bit(True), bit(True), bit(), bit(True)
     return ulx3s(*pins, config=config, build=build, clocks_per_bit=clocks_per_bit)
+
+
+def constraints(version: str) -> Path:
+    """Return the pins of one version of the board. No pin serves both: each is another of the ESP32's on the other."""
+    text = CONSTRAINTS.read_text().replace(f'SITE "{WIFI_GPIO0["3.1"]}"', f'SITE "{WIFI_GPIO0[version]}"')
+    return cache.built("pins", cache.digest(text), lambda empty: (empty / "pins.lpf").write_text(text)) / "pins.lpf"
 
 
 def verilog(config: Config, build: CoreConfig, clocks_per_bit: Fraction = CLOCKS_PER_BIT) -> Path:

@@ -1,48 +1,98 @@
-"""The contract's registers, in hardware."""
+"""A register map, in hardware."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import Any
 
-from myhdl import always, always_comb, block, intbv
+from myhdl import always, block, intbv, modbv
 
 from auricle.golden.contract import registers
 from auricle.golden.contract.registers import Access, Register
 from auricle.hw.ip.axi_lite import DATA_BITS, AxiLite, Write, axi_lite
+from auricle.hw.lib import stream
 from auricle.hw.lib.signals import Logic, Wire, bit, word
-from auricle.hw.lib.stream import joined
-from auricle.hw.ports import Events, Settings
+from auricle.hw.lib.stream import delay, joined
+
+INTERRUPTS = "INTERRUPTS"
+
+
+@dataclass(eq=False)
+class Controls:
+    """A top's ports that the registers serve, by their prefixes. description.py says what each name means."""
+
+    settings: Any = field(default_factory=SimpleNamespace)
+    written: Any = field(default_factory=SimpleNamespace)
+    events: Any = field(default_factory=SimpleNamespace)
 
 
 @block
 def register_bank(
-    clock: Wire, resetn: Wire, port: AxiLite, settings: Settings, events: Events, *, initial: Mapping[str, Any]
+    clock: Wire,
+    resetn: Wire,
+    port: AxiLite,
+    controls: Controls,
+    irq: Wire = None,
+    *,
+    layout: Sequence[Register],
+    initial: Mapping[str, Any],
 ) -> Logic:
-    """Drive the core's `settings` and count its `events`. `initial` gives the fields' values after a reset."""
-    write, reset, raised = Write(), bit(), word(DATA_BITS)
+    """Drive a top's settings and count its events. `initial` gives the fields' values after a reset."""
+    write, reset = Write(len(layout)), bit()
 
     @always(clock.posedge)
     def sample() -> None:
         reset.next = not resetn
-        raised.next = (events.dropped << events.cause) | events.accepted  # STATUS has each cause at its own number
 
     logic = [sample]
-    contents: dict[Register, Wire] = {}
-    for register in registers.MAP:
+    contents: dict[str, Wire] = {}
+    for register in layout:
         if register.access is Access.CONSTANT:
-            contents[register] = intbv(register.pack(initial))[DATA_BITS:]
+            contents[register.name] = intbv(register.pack(initial))[DATA_BITS:]
             continue
-        contents[register] = word(DATA_BITS)
+        value = contents[register.name] = word(DATA_BITS)
         if register.access is Access.SETTING:
-            logic.append(setting(clock, reset, write, contents[register], register, register.pack(initial)))
+            logic.append(setting(clock, reset, write, value, register, register.pack(initial)))
         elif register.access is Access.STICKY:
-            logic.append(sticky(clock, reset, write, raised, contents[register], register))
+            flags = {flag.shift: bit() for flag in register.fields}
+            logic += [watch(clock, controls.events, flags[f.shift], f.event, f.shift) for f in register.fields]
+            raised = joined([flags.get(shift, "0") for shift in range(DATA_BITS)])
+            logic.append(sticky(clock, reset, write, raised, value, register))
         else:
-            logic.append(tally(clock, reset, getattr(events, register.fields[0].name), contents[register]))
+            logic.append(tally(clock, reset, getattr(controls.events, register.fields[0].name), value))
 
-    writable = [register.index for register in registers.MAP if register.access in (Access.SETTING, Access.STICKY)]
+    indices = {register.name.lower(): register.index for register in layout}
+    logic += [delay(clock, write.chosen(indices[name]), to, clocks=1) for name, to in vars(controls.written).items()]
+    if irq is not None:
+        logic.append(interrupt(clock, contents["STATUS"], contents[INTERRUPTS], irq))
+    writable = [register.index for register in layout if register.writable]
     slave = axi_lite(clock, resetn, port, write, list(contents.values()), writable=writable)
-    setting_words = joined([contents[register] for register in registers.SETTINGS])
-    return logic, slave, unpack_settings(setting_words, settings)
+    settings = [register for register in layout if register.access is Access.SETTING]
+    setting_words = joined([contents[register.name] for register in settings])
+    return logic, slave, unpack_settings(setting_words, controls.settings, settings)
+
+
+@block
+def watch(clock: Wire, events: Any, raised: Wire, name: str, shift: int) -> Logic:
+    event = getattr(events, name)
+    if name != "dropped" or not hasattr(events, "cause"):
+        return delay(clock, event, raised, clocks=1)
+    cause = events.cause
+
+    @always(clock.posedge)
+    def decode() -> None:
+        raised.next = event and cause == shift
+
+    return decode
+
+
+@block
+def interrupt(clock: Wire, status: Wire, enabled: Wire, irq: Wire) -> Logic:
+    @always(clock.posedge)
+    def request() -> None:
+        irq.next = (status & enabled) != 0
+
+    return request
 
 
 @block
@@ -52,10 +102,13 @@ def setting(clock: Wire, reset: Wire, write: Write, value: Wire, register: Regis
 
     @always(clock.posedge)
     def keep() -> None:
+        merged = modbv(0)[DATA_BITS + 1 :]  # MyHDL gives a constant of 32 bits a sign bit too
+        merged[:] = (value ^ ((value ^ write.data) & write.mask)) & fields
         if write.chosen[index]:
-            value.next = (value ^ ((value ^ write.data) & write.mask)) & fields
+            value.next = merged[DATA_BITS:]
         if reset:
-            value.next = initial
+            merged[:] = initial
+            value.next = merged[DATA_BITS:]
 
     return keep
 
@@ -93,22 +146,8 @@ def tally(clock: Wire, reset: Wire, event: Wire, value: Wire) -> Logic:
 
 
 @block
-def unpack_settings(setting_words: Wire, settings: Settings) -> Logic:
-    """Wire `registers.SETTINGS`, side by side in one word, to the core's ports."""
-    wires = []
-    for position, register in enumerate(registers.SETTINGS):
-        shifts = {"outputs": 0} if register is registers.OUTPUTS else {f.name: f.shift for f in register.fields}
-        for name, shift in shifts.items():
-            wires.append(cut(setting_words, getattr(settings, name), shift=DATA_BITS * position + shift))
-    return wires
-
-
-@block
-def cut(whole: Wire, part: Wire, *, shift: int) -> Logic:
-    top = shift + len(part)
-
-    @always_comb
-    def wire() -> None:
-        part.next = whole[top:shift]
-
-    return wire
+def unpack_settings(setting_words: Wire, settings: Any, layout: Sequence[Register] = registers.SETTINGS) -> Logic:
+    """Wire the setting registers, side by side in one word, to the ports that are named after them or their fields."""
+    starts = {register.name.lower(): DATA_BITS * position for position, register in enumerate(layout)}
+    starts |= {part.name: starts[register.name.lower()] + part.shift for register in layout for part in register.fields}
+    return [stream.field(setting_words, port, starts[name]) for name, port in vars(settings).items()]

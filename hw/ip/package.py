@@ -1,65 +1,56 @@
-"""Everything that an FPGA design needs from Auricle, as one folder."""
+"""Everything that an FPGA design needs of one top, as one folder."""
 
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
 
 import jinja2
 
-from auricle.golden import BINS, CELL, Config, Output
-from auricle.golden.contract import registers
-from auricle.golden.contract.streams import FIELDS, frame_bytes
-from auricle.hw import ports
-from auricle.hw.config import CoreConfig
-from auricle.hw.core import core_verilog
-from auricle.hw.ip.axi_lite import AxiLite
-from auricle.hw.ip.wrapper import SUFFIX, is_output, stream_ports, wrapper_verilog
+from auricle.golden.contract.registers import Access
+from auricle.hw.ip import buses, stimulus
+from auricle.hw.ip.description import Ip
+from auricle.hw.ip.wrapper import SUFFIX, wrapper_verilog
+from auricle.hw.tools import declarations
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=jinja2.select_autoescape(["xml.j2"]),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     keep_trailing_newline=True,
 )
+FILES = {
+    "{}_example.v": "example.v.j2",
+    "{}.h": "header.h.j2",
+    "{}_driver.c": "driver.c.j2",
+    "{}.sdc": "clock.sdc.j2",
+    "{}_ooc.xdc": "clock.sdc.j2",
+    "component.xml": "component.xml.j2",  # the name that Vivado looks for
+    "{}.core": "fusesoc.core.j2",
+    "{}_axi_bench.v": "bench.v.j2",
+}
 
 
-class Port(NamedTuple):
-    name: str
-    bits: int
-    is_output: bool
+def files(ip: Ip) -> dict[str, bytes]:
+    """Return the folder's files by name. The same description always gives the same bytes."""
+    wrapper = wrapper_verilog(ip)
+    ports = declarations.ports(wrapper)
+    found = buses.find(ports)
+    memories = stimulus.memories(ip, found)
+    texts = {path.name: path.read_text() for path in (ip.verilog, wrapper)}
+    for name, template in FILES.items():
+        texts[name.format(ip.name)] = render(template, ip, ports=ports, buses=found, memories=memories)
+    texts |= {memory.file: memory.text for memory in memories.values() if memory.words}
+    return {name: text.encode() for name, text in texts.items()}
 
 
-def write(folder: Path, config: Config, build: CoreConfig) -> list[Path]:
-    """Write the IP's files and return their paths. The same settings always give the same bytes."""
-    wrapper, core = wrapper_verilog(config, build), core_verilog(config, build)
-    texts = {core.name: core.read_text(), wrapper.name: wrapper.read_text()}
-    for suffix, template in {"_example.v": "example.v.j2", ".h": "header.h.j2", ".core": "fusesoc.core.j2"}.items():
-        texts[build.name + suffix] = render(template, config, build)
+def write(folder: Path, contents: dict[str, bytes]) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
-    for name, text in texts.items():
-        (folder / name).write_bytes(text.encode())
-    return [folder / name for name in texts]
+    for name, content in contents.items():
+        (folder / name).write_bytes(content)
+    return [folder / name for name in contents]
 
 
-def render(template: str, config: Config, build: CoreConfig) -> str:
-    """Fill a template from the register map and the wrapper's ports."""
-    return TEMPLATES.get_template(template).render(
-        name=build.name,
-        wrapper=build.name + SUFFIX,
-        version=version("auricle"),
-        config=config,
-        build=build,
-        registers=registers,
-        initial=registers.after_reset(config, build),
-        ports=wrapper_ports(build),
-        cell=CELL,
-        bins=BINS,
-        cell_bytes={FIELDS[output]: frame_bytes(output, CELL, CELL) for output in Output.ALL},
-    )
-
-
-def wrapper_ports(build: CoreConfig) -> list[Port]:
-    """List the wrapper's ports, in the Verilog's order."""
-    signals = {f"s_axi_{name}": signal for name, signal in vars(AxiLite()).items()} | stream_ports(ports.streams(build))
-    axi = [Port(name, len(signal), is_output(name)) for name, signal in signals.items()]
-    return [Port("aclk", 1, False), Port("aresetn", 1, False), *axi]
+def render(template: str, ip: Ip, **values: object) -> str:
+    names = {"name": ip.name, "wrapper": ip.name + SUFFIX, "version": version("auricle")}
+    common = {"ip": ip, "Access": Access, "Step": stimulus.Step, "unused": (), **names}
+    return TEMPLATES.get_template(ip.templates.get(template, template)).render(common | dict(ip.values) | values)

@@ -1,112 +1,98 @@
-"""The core with its settings and events behind AXI4-Lite registers."""
+"""A top with its settings and events behind AXI4-Lite registers. description.py says how its ports are connected."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
-from myhdl import always_comb, block
+from myhdl import Signal, always, always_comb, block, intbv
 
-from auricle.golden import Config
-from auricle.golden.contract import registers
-from auricle.hw import ports
-from auricle.hw.config import CoreConfig
+from auricle.golden.contract.registers import ADDRESS_BITS, Register
+from auricle.hw.ip import buses
 from auricle.hw.ip.axi_lite import AxiLite
-from auricle.hw.ip.bank import register_bank
-from auricle.hw.lib.signals import Logic, Wire, bit
-from auricle.hw.ports import Axis, Events, Settings
+from auricle.hw.ip.bank import INTERRUPTS, Controls, register_bank
+from auricle.hw.ip.description import Ip
+from auricle.hw.lib.signals import Logic, Wire, bit, word
+from auricle.hw.tools import cache, declarations
+from auricle.hw.tools.declarations import Port
 from auricle.hw.tools.identifiers import LONGEST
 from auricle.hw.tools.verilog import convert
 
-STREAMS = ("s_axis", "m_axis_chaincode", "m_axis_orientation", "m_axis_equalized")
 SUFFIX = "_axi"
 
 
 @block
 def wrapper(
-    aclk: Wire,
-    aresetn: Wire,
-    s_axi: AxiLite,
-    s_axis: Axis,
-    m_axis_chaincode: Axis,
-    m_axis_orientation: Axis,
-    m_axis_equalized: Axis,
-    *,
-    config: Config,
-    build: CoreConfig,
+    aclk: Wire, aresetn: Wire, s_axi: AxiLite, s: Any, m: Any, irq: Wire, *, module: str, ports: list[Port], **bank: Any
 ) -> Logic:
-    """Add no logic to the streams, and only registers to the core's other ports."""
-    settings, events = Settings(), Events()
-    streams = stream_ports((s_axis, m_axis_chaincode, m_axis_orientation, m_axis_equalized))
-    for name, signal in streams.items():
-        if is_output(name):
-            signal.driven = "wire"
-    shared = "".join(f"    .{name}({name}),\n" for name in ("aclk", "aresetn", *streams))
-    return (
-        register_bank(aclk, aresetn, s_axi, settings, events, initial=registers.after_reset(config, build)),
-        core(**vars(settings), **vars(events), module=build.name, shared=shared),
-    )
+    """AXI4-Lite registers beside the bare module. The streams pass straight through."""
+    controls, wires = Controls(), {"aclk": aclk, "aresetn": aresetn}
+    groups = {"s": s, "m": m, **vars(controls)}
+    for port in ports:
+        if port.name not in wires:
+            group, _, name = port.name.partition("_")
+            if group not in groups:
+                raise ValueError(f"the wrapper has no use for {module}'s port {port.name}")
+            wires[port.name] = vars(groups[group])[name] = word(port.bits) if port.bits > 1 else bit()
+            wires[port.name].read = True
+            if port.is_output:
+                wires[port.name].driven = "wire"
+
+    whole_beats = []
+    for side in s, m:
+        for data in [name for name in vars(side) if name.endswith("_tdata")]:
+            keep, octets = data.replace("_tdata", "_tkeep"), len(vars(side)[data]) // 8
+            if keep not in vars(side):
+                vars(side)[keep] = Signal(intbv((1 << octets) - 1)[octets:])
+                whole_beats += [keep_all(aclk, vars(side)[keep])] if side is m else []
+
+    inner = instance(aclk, bit())
+    inner.verilog_code.namespace = wires
+    inner.verilog_code.code = f"{module} bare (\n" + ",\n".join(f"    .{name}(${name})" for name in wires) + "\n);"
+    return register_bank(aclk, aresetn, s_axi, controls, irq, **bank), whole_beats, inner
 
 
 @block
-def core(
-    width: Wire,
-    height: Wire,
-    low: Wire,
-    high: Wire,
-    outputs: Wire,
-    accepted: Wire,
-    dropped: Wire,
-    cause: Wire,
-    *,
-    module: str,
-    shared: str,
-) -> Logic:
-    """Instantiate the bare core's module, so that the wrapper holds the very Verilog that the benches check."""
-    accepted.driven = dropped.driven = cause.driven = "wire"
-    width.read = height.read = low.read = high.read = outputs.read = True
+def keep_all(clock: Wire, keep: Wire) -> Logic:
+    ones = (1 << len(keep)) - 1
+
+    @always(clock.posedge)
+    def hold() -> None:
+        keep.next = ones
+
+    return hold
+
+
+@block
+def instance(clock: Wire, unused: Wire) -> Logic:
+    """Stand for the bare module, so that the wrapper holds the very Verilog that the benches check."""
 
     @always_comb
-    def unconverted() -> None:  # MyHDL finds a block's names through its processes
-        accepted.next = width
+    def unconverted() -> None:  # a block must have a process
+        unused.next = clock
 
     return unconverted
 
 
-core.verilog_code = """\
-$module core (
-$shared    .settings_width($width),
-    .settings_height($height),
-    .settings_low($low),
-    .settings_high($high),
-    .settings_outputs($outputs),
-    .events_accepted($accepted),
-    .events_dropped($dropped),
-    .events_cause($cause)
-);"""
+instance.verilog_code = ""
 
 
-def stream_ports(streams: Sequence[Axis]) -> dict[str, Wire]:
-    """Name the signals of the four streams as the Verilog does."""
-    named = zip(STREAMS, streams, strict=True)
-    return {f"{prefix}_{name}": signal for prefix, stream in named for name, signal in vars(stream).items()}
+def top(module: str, ports: list[Port], layout: tuple[Register, ...], initial: Mapping[str, Any]) -> Logic:
+    s_axi = AxiLite(max(ADDRESS_BITS, layout[-1].offset.bit_length()))
+    irq = bit() if INTERRUPTS in (register.name for register in layout) else None
+    sides = SimpleNamespace(), SimpleNamespace()
+    return wrapper(bit(), bit(), s_axi, *sides, irq, module=module, ports=ports, layout=layout, initial=initial)
 
 
-def is_output(port: str) -> bool:
-    """Tell whether the wrapper drives this AXI port."""
-    answers = port.startswith(("s_axi_b", "s_axi_r"))
-    return (port.startswith("m_") or answers) != port.endswith("ready")
-
-
-def top(config: Config, build: CoreConfig) -> Logic:
-    return wrapper(bit(), bit(), AxiLite(), *ports.streams(build), config=config, build=build)
-
-
-def registers_top(config: Config, build: CoreConfig) -> Logic:
-    """All of the wrapper's logic without the core, to be timed alone."""
-    return register_bank(bit(), bit(), AxiLite(), Settings(), Events(), initial=registers.after_reset(config, build))
-
-
-def wrapper_verilog(config: Config, build: CoreConfig) -> Path:
-    """Return the wrapper's Verilog, which needs the bare core's beside it."""
-    if len(build.name + SUFFIX) > LONGEST:
+def wrapper_verilog(ip: Ip) -> Path:
+    """Return the wrapper's Verilog, which needs the bare module's beside it."""
+    if len(ip.name + SUFFIX) > LONGEST:
         raise ValueError(f"name must be at most {LONGEST - len(SUFFIX)} characters long, to leave room for {SUFFIX}")
-    return convert(top, config, build, name=build.name + SUFFIX)
+    arguments = ip.name, declarations.ports(ip.verilog), ip.registers, dict(ip.initial)
+    plain = convert(top, *arguments, name=ip.name + SUFFIX, listed=False)
+    attributes = buses.attributes(buses.find(declarations.ports(plain)))
+    # A front end may drop the attributes of an output that is declared again as a reg or a wire.
+    text = re.sub(r"^output .*;\n(?=reg |wire )", "output ", plain.read_text(), flags=re.MULTILINE)
+    text = declarations.PORT.sub(lambda port: attributes[port["name"]] + port[0], text)
+    return cache.built("verilog", cache.digest(text), lambda empty: (empty / plain.name).write_text(text)) / plain.name

@@ -18,7 +18,7 @@ no stage has a clock enable; its source holds back instead, on credit from the o
 
 from itertools import accumulate
 
-from myhdl import ConcatSignal, always, always_comb, block, modbv
+from myhdl import ConcatSignal, always, always_comb, block, concat, modbv
 
 from auricle.hw.lib.signals import Logic, Wire, bit, word, words
 
@@ -60,7 +60,7 @@ def joined(parts: list[Wire]) -> Wire:
 @block
 def split(whole: Wire, parts: list[Wire]) -> Logic:
     """Undo `joined` for a list of equal, unsigned words."""
-    count, bits, size = len(parts), len(parts[0]), len(whole)
+    count, bits, size = len(parts), len(parts[0]), len(whole) + 1  # so that one part is not shifted by its width
 
     @always_comb
     def cut() -> None:
@@ -120,7 +120,9 @@ def delay(clock: Wire, early: Wire, late: Wire, *, clocks: int) -> Logic:
 
     @always(clock.posedge)
     def shift() -> None:
-        line.next = (line << bits) | early
+        longer = modbv(0)[kept + bits :]
+        longer[:] = concat(line, early)
+        line.next = longer[kept:]
         late.next = line[kept : kept - bits]
 
     return shift

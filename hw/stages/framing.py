@@ -34,7 +34,7 @@ class Arrival:
 def framing(
     clock: Wire, reset: Wire, port: Axis, settings: Settings, arrival: Arrival, events: Events, *, build: CoreConfig
 ) -> Logic:
-    """Check each frame against its settings. Pass on one beat a clock, with 5 clocks between frames."""
+    """Pass on one beat a clock, with 5 clocks between frames."""
     video = build.framing == "video"
     states = enum("IDLE", "MEASURE", "JUDGE", "WAIT", "BODY", "CLOSE", "SKIP", encoding="one_hot")
     state = Signal(states.IDLE)

@@ -45,7 +45,7 @@ def histogram(clock: Wire, reset: Wire, arrival: Arrival, counts: Counts) -> Log
 
     @always(clock.posedge)
     def choose() -> None:
-        rest = modbv(0)[size:]
+        rest = modbv(0)[size + 1 :]
         rest[:] = every_count[size:]
         if bank:
             rest[:] = every_count[2 * size : size]

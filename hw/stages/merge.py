@@ -11,7 +11,7 @@ def merge(clock: Wire, bands: list[Raster], sink: Raster) -> Logic:
     """The bands run in step. Latency 2, of which one clock is for the distance between them."""
     lanes, count = sink.lanes, len(bands)
     edges = word(count * lanes)
-    size = len(edges)
+    size = len(edges) + 1
 
     @always(clock.posedge)
     def unite() -> None:

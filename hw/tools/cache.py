@@ -1,18 +1,42 @@
 """The user's cache of everything that a tool has built. Any part of it can be deleted while nothing is running."""
 
 import hashlib
+import os
+import re
 import shutil
+import stat
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from auricle.hw import ToolError
 
-def folder(*parts: str) -> Path:
-    """Return a folder in the cache, making it if need be."""
-    path = user_cache_path("auricle").joinpath(*parts)
+PLAIN = re.compile(r"[\w/.+@-]+")
+
+
+def folder(*parts: str, plain: bool = False) -> Path:
+    """Return a folder in the cache, making it if need be.
+
+    A `plain` path is one that make can use. If the cache's has a space or the like, a temporary folder stands in.
+    """
+    root = user_cache_path("auricle")
+    if plain and not PLAIN.fullmatch(str(root.resolve())):
+        root = _private_folder()
+    path = root.joinpath(*parts)
     path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def _private_folder() -> Path:
+    shared = Path(tempfile.gettempdir()).resolve()
+    path = (shared if PLAIN.fullmatch(str(shared)) else Path("/tmp")) / f"auricle-{os.getuid()}"
+    path.mkdir(mode=0o700, exist_ok=True)
+    found = path.lstat()
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:  # programs run from it
+        raise ToolError(f"{path} is not yours alone; remove it, or set XDG_CACHE_HOME to a path without spaces")
     return path
 
 
@@ -31,12 +55,12 @@ def digest(*inputs: object) -> str:
     return key.hexdigest()[:24]
 
 
-def built(kind: str, key: str, build: Callable[[Path], object]) -> Path:
+def built(kind: str, key: str, build: Callable[[Path], object], *, plain: bool = False) -> Path:
     """Return the folder that `build` has filled, calling it on an empty one unless it has once finished for this key.
 
     Of the processes that want one key, one builds and the others wait. A failure's logs stay until the next attempt.
     """
-    path = folder(kind) / key
+    path = folder(kind, plain=plain) / key
     with FileLock(path.with_suffix(".lock")):
         if not (path / "done").exists():
             shutil.rmtree(path, ignore_errors=True)

@@ -29,8 +29,8 @@ RESERVED = """
 # Verilator refuses a top module that shares its name with one of its ports.
 PORT = re.compile(r"aclk|aresetn|[sm]_axi[sl]?_\w+|settings_(width|height|low|high|outputs)|events_(\w+ed|cause)")
 
-# The benches' own modules, and the C library's header, which NAME.h would hide.
-TAKEN = ("harness", "stream_checker", "stdint")
+# The benches' own modules, and the headers that NAME.h would hide.
+TAKEN = ("harness", "stream_checker", "stdint", "vectors")
 
 
 def check_module_name(name: str) -> None:

@@ -12,6 +12,19 @@ XILINX = "xc7"
 PACKAGE = "CABGA381"  # every ECP5 comes in it
 SIZES = {"12": (12_096, 32), "25": (24_288, 56), "45": (43_848, 108), "85": (83_640, 208)}  # LUTs, block RAMs
 BLOCK_RAM_BITS = 18 * 1024
+STORE_BITS = 16 * 1024  # of a block RAM that is four bits wide
+
+
+def frame_store_notice(build: CoreConfig) -> str | None:
+    """Say what the frame store needs, if that is more than the smallest ECP5 has."""
+    bits = 8 * build.ring_beats * build.pixels_per_clock
+    needed, sizes = -(-bits // STORE_BITS), [block_rams for _, block_rams in SIZES.values()]
+    if needed <= min(sizes):
+        return None
+    return (
+        f"this build's frame store holds {bits / 1e6:.1f} Mbit on the chip, in about {needed:,} block RAMs of 18 kbit; "
+        f"an ECP5 has {min(sizes)} to {max(sizes)}. For a camera's frames, use the reader, which reduces them first"
+    )
 
 
 @dataclass(frozen=True)
@@ -37,7 +50,7 @@ class Ecp5:
         if 8 * build.max_pixels > self.block_rams * BLOCK_RAM_BITS:
             raise ValueError(
                 f"a frame of {build.max_pixels} pixels does not fit in the {self.block_rams} block RAMs of "
-                f"{self.name}: lower max_pixels"
+                f"{self.name}: lower max_pixels, or use the reader, which reduces a picture first"
             )
 
     def check_counts(self, luts: int, block_rams: int) -> None:

@@ -10,6 +10,7 @@ import pickle
 import re
 import subprocess
 import sys
+import textwrap
 import warnings
 from collections.abc import Callable
 from importlib.metadata import version
@@ -29,27 +30,31 @@ HEADER = """\
 """
 FOOTER = "/* verilator lint_on WIDTHEXPAND */\n"
 
+ASCII = str.maketrans("×·−–σ", "x*--s")
+# Quartus does not define SYNTHESIS, and refuses a loop of more than 5,000 turns.
+SIMULATION_ONLY = "`ifndef SYNTHESIS\n// synthesis translate_off\n\\g<0>// synthesis translate_on\n`endif\n"
+
 # A memory this deep and this large is asked to be block RAM. Below that, the tool chooses.
 BLOCK_RAM_DEPTH = 128
 FEWEST_BLOCK_RAM_BITS = 2048
 
 
-def convert(top: Callable[..., Any], *arguments: Any, name: str) -> Path:
+def convert(top: Callable[..., Any], *arguments: Any, name: str, listed: bool = True) -> Path:
     """Return the cached file `name`.v, which holds the block `top(*arguments)` as the module `name`.
 
     `top` is a plain function of an importable module that makes the ports and returns a block's instance. The
-    arguments are picklable, and their `repr` tells them apart.
+    arguments are picklable, and their `repr` tells them apart. If `listed`, the file's header gives them.
     """
     check_module_name(name)
     sources = [Path(inspect.getfile(top))]
     for package in (Path(__file__).parents[1], Path(auricle.golden.__file__).parent):
         sources += sorted(package.rglob("*.py"))
-    key = cache.digest(name, top.__qualname__, arguments, version("myhdl"), version("auricle"), *sources)
+    key = cache.digest(name, listed, top.__qualname__, arguments, version("myhdl"), version("auricle"), *sources)
 
     def build(folder: Path) -> None:
         done = subprocess.run(
             [sys.executable, "-P", __file__],
-            input=pickle.dumps((top, arguments, folder / f"{name}.v")),
+            input=pickle.dumps((top, arguments, folder / f"{name}.v", listed)),
             env=os.environ | {"PYTHONHASHSEED": "0"},
             capture_output=True,
             check=False,
@@ -63,7 +68,7 @@ def convert(top: Callable[..., Any], *arguments: Any, name: str) -> Path:
     return cache.built("verilog", key, build) / f"{name}.v"
 
 
-def _write(top: Callable[..., Any], arguments: tuple[Any, ...], path: Path) -> None:
+def _write(top: Callable[..., Any], arguments: tuple[Any, ...], path: Path, listed: bool) -> None:
     from myhdl import ToVerilogWarning, toVerilog
 
     # A signal that nothing drives is a mistake. One that nothing reads is not: blocks serve more than one caller.
@@ -71,11 +76,37 @@ def _write(top: Callable[..., Any], arguments: tuple[Any, ...], path: Path) -> N
     warnings.filterwarnings("error", "Signal is not driven", ToVerilogWarning)
     toVerilog.name, toVerilog.directory = path.stem, str(path.parent)
     toVerilog.initial_values = toVerilog.no_myhdl_header = toVerilog.no_testbench = True
+    type(toVerilog)._convert_filter = _open_stages  # MyHDL's hook, between its analysis and its writing
     instance = top(*arguments)
     toVerilog(instance)
-    listed = "".join(f"// {argument!r}\n" for argument in arguments)
-    header = HEADER.format(name=path.stem, version=version("auricle"), arguments=listed)
+    comments = "".join(f"// {argument!r}\n" for argument in arguments if listed)
+    header = HEADER.format(name=path.stem, version=version("auricle"), arguments=comments)
     path.write_text(header + _finish(path.read_text(), instance.argdict) + FOOTER)
+
+
+def _open_stages(_: Any, design: Any, *analysis: Any) -> None:
+    """Put a comment before the first process of each block: its name, its source and its docstring's first paragraph.
+
+    The small blocks of lib/ get none.
+    """
+    from myhdl._extractHierarchy import _UserVerilogCode
+
+    comments = {}
+    for block in (instance.obj for instance in design.hierarchy[1:]):
+        source = block.func.__module__.removeprefix("auricle.").replace(".", "/") + ".py"
+        named = Path(source).stem == block.func.__name__  # then the module's docstring is about this block
+        texts = [sys.modules[block.func.__module__].__doc__ if named else None, inspect.getdoc(block.func)]
+        if (summary := " ".join(text.partition("\n\n")[0] for text in texts if text)) and "/lib/" not in source:
+            name = design.absnames[id(block)]
+            lines = [f"==== {name} ({source})", *textwrap.wrap(summary.translate(ASCII), 110)]
+            comments[f"{name}_"] = "\n".join(f"// {line}" for line in lines)
+
+    processes, commented = analysis[-1], []
+    for process in processes:
+        for prefix in [prefix for prefix in comments if getattr(process, "name", "").startswith(prefix)]:
+            commented.append(_UserVerilogCode("$text", {"text": comments.pop(prefix)}, *[None] * 4))
+        commented.append(process)
+    processes[:] = commented
 
 
 def _finish(text: str, ports: dict[str, Any]) -> str:
@@ -86,7 +117,7 @@ def _finish(text: str, ports: dict[str, Any]) -> str:
     text = re.sub(r"^(?=reg .* \[0:\d+-1\];)", "(* mem2reg *) ", text, flags=re.MULTILINE)  # the lanes of a raster
     # Nothing relies on what a RAM starts with, and Yosys takes minutes to fill one. Zeros keep X out of waveforms.
     fill = r"^initial begin: \w*RAM_WORDS\n.*?^end\n"
-    text = re.sub(fill, "`ifndef SYNTHESIS\n\\g<0>`endif\n", text, flags=re.MULTILINE | re.DOTALL)
+    text = re.sub(fill, SIMULATION_ONLY, text, flags=re.MULTILINE | re.DOTALL)
     return re.sub(r"\n{3,}", "\n\n", re.sub(r" +$", "", text, flags=re.MULTILINE))
 
 

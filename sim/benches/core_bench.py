@@ -13,6 +13,7 @@ from auricle.golden.contract import streams
 from auricle.golden.contract.build import Cause
 from auricle.hw.config import CoreConfig
 from auricle.hw.core import core_verilog
+from auricle.hw.timing import longest_silence
 from auricle.sim.benches import bench
 from auricle.sim.benches.bench import Mismatch, Records, Simulator
 from auricle.sim.benches.framing import Frame, line_ends, receive
@@ -24,7 +25,6 @@ from auricle.sim.benches.harness import (
     Script,
     Stream,
     longest_backlog,
-    longest_silence,
 )
 
 PORTS = {output: f"m_axis_{name}" for output, name in streams.FIELDS.items()}
@@ -147,8 +147,8 @@ class CoreBench:
         features = {name: self.golden(frame) for name, frame in frames.items()}
         unfinished: set[str] = set()
         for output in PORTS:
-            due = [name for name in frames if output in frames[name].outputs & self.core.outputs]
-            expected = {name: features[name][output][0] for name in due}
+            names = [name for name in frames if output in frames[name].outputs & self.core.outputs]
+            expected = {name: features[name][output][0] for name in names}
             unfinished |= self._check_output(output, expected, records, cut=cut)
         return sum(frame.pixels.size for name, frame in frames.items() if name not in unfinished)
 

@@ -5,7 +5,6 @@ are drawn inside the harness, so a script takes the same clocks on every simulat
 """
 
 import enum
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +17,8 @@ from numpy.typing import NDArray
 from auricle.golden import CELL
 from auricle.hw.config import CoreConfig
 from auricle.hw.lib.stream import LINE_PERIOD
-from auricle.hw.tools import cache
+from auricle.hw.timing import longest_silence
+from auricle.hw.tools import cache, declarations
 
 TEMPLATES = Path(__file__).with_name("templates")
 CHECKER = TEMPLATES / "stream_checker.v"
@@ -81,19 +81,12 @@ class Design:
     data: tuple[str, ...]  # ports that scripts and records hold as bytes, lowest first; the others are numbers
 
     @cached_property
-    def _declared(self) -> list[tuple[str, str, int]]:
-        pattern = r"^\s*(input|output) (?:signed )?(?:\[(\d+):0\] )?(\w+);"
-        text = re.sub(r"\bfunction\b.*?\bendfunction\b", "", self.verilog.read_text(), flags=re.DOTALL)
-        found = re.findall(pattern, text, re.MULTILINE)
-        return [(direction, name, int(top_bit or 0) + 1) for direction, top_bit, name in found]
-
-    @cached_property
     def ports(self) -> dict[str, int]:
-        return {name: bits for _, name, bits in self._declared}
+        return {port.name: port.bits for port in declarations.ports(self.verilog)}
 
     @cached_property
     def outputs(self) -> dict[str, int]:
-        return {name: bits for direction, name, bits in self._declared if direction == "output"}
+        return {port.name: port.bits for port in declarations.ports(self.verilog) if port.is_output}
 
     @cached_property
     def scripted(self) -> dict[str, int]:
@@ -144,6 +137,7 @@ class Design:
             design=self,
             offset=lambda row, name: 8 * row.fields[name][1],
             width=lambda ports: sum(self.ports[port] for port in ports),
+            lanes=declarations.lanes(self.verilog),
             Mode=Mode,
             CONTROLS=CONTROLS,
             HUNG=HUNG,
@@ -152,11 +146,6 @@ class Design:
         )
         folder = cache.built("harnesses", cache.digest(text), lambda empty: (empty / "harness.v").write_text(text))
         return [folder / "harness.v", CHECKER, self.verilog]
-
-
-def longest_silence(core: CoreConfig) -> int:
-    """Bound the clocks that a core at work shows nothing: for its histograms, a table, and a first row of cells."""
-    return 1200 + 20 * core.line_beats
 
 
 def longest_backlog(core: CoreConfig) -> int:

@@ -1,6 +1,6 @@
 """Runs given frames through each stage alone and then the whole core, with random idles and stalls."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from pathlib import Path
@@ -18,11 +18,26 @@ from auricle.sim.benches.stage_bench import StageBench
 from auricle.sim.tools import toolchain
 from auricle.sim.tools.cosimulation import WAVE_SUFFIXES
 
+WITHOUT_CHAINLETS = ("equalize", "smooth", "gradient", "orientation")
+
 
 def simulate(
-    frames: Mapping[str, Pixels], config: Config, core: CoreConfig, simulator: str, waves: Path | None = None
+    frames: Mapping[str, Pixels],
+    config: Config,
+    core: CoreConfig,
+    simulator: str,
+    waves: Path | None = None,
+    only: Collection[str] = (),
 ) -> Iterator[tuple[str, Mismatch | None]]:
-    """Yield each bench's name and its first mismatch, in pipeline order. `waves` is a folder, for a file a bench."""
+    """Yield each bench's name and its first mismatch, in pipeline order. `waves` is a folder, for a file a bench.
+
+    `only` names the benches to run, or their stages: `band` stands for every band's.
+    """
+    modules = stage_modules(config, core)
+    stages = {**{name: stage for name, (stage, _) in modules.items()}, "core": "core"}
+    if unknown := set(only) - {*stages, *stages.values()}:
+        raise ValueError(f"this build has no stage {min(unknown)!r}: choose from {', '.join(stages)}")
+    chosen = [name for name, stage in stages.items() if not only or name in only or stage in only]
     toolchain.require("cocotb")
     toolchain.ensure(simulator)
     traces = {name: {"frame": pixels, **trace(pixels, config)} for name, pixels in frames.items()}
@@ -54,22 +69,21 @@ def simulate(
             return mismatch
         return None
 
-    modules = stage_modules(config)
     pool = ThreadPoolExecutor(cpu_count())
     try:
         # The core takes longest, so it starts first.
-        futures = {name: pool.submit(attempt, name) for name in ("core", *modules)}
-        for name in (*modules, "core"):
+        futures = {name: pool.submit(attempt, name) for name in reversed(chosen)}
+        for name in chosen:
             yield name, futures[name].result()
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def stage_modules(config: Config) -> dict[str, tuple[str, int]]:
+def stage_modules(config: Config, core: CoreConfig) -> dict[str, tuple[str, int]]:
     """Name each distinct module of a core's stages, with its stage and band. `polar` is a part of `sobel`."""
     return {
         f"band{band}" if stage == "band" else stage: (stage, band)
         for stage in STAGES
-        if stage != "polar"
+        if stage != "polar" and (core.chainlets or stage in WITHOUT_CHAINLETS)
         for band in range(config.bands if stage == "band" else 1)
     }

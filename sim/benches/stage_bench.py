@@ -12,9 +12,10 @@ from auricle.golden import Config, stages
 from auricle.hw.config import CoreConfig
 from auricle.hw.lib.stream import LINE_PERIOD, RESET_CLOCKS
 from auricle.hw.stages.alone import STAGES, Field, stage_verilog
+from auricle.hw.timing import longest_silence
 from auricle.sim.benches import bench
 from auricle.sim.benches.bench import Mismatch, Records, Simulator
-from auricle.sim.benches.harness import RESET_MARK, Design, Mode, Script, Stream, longest_silence
+from auricle.sim.benches.harness import RESET_MARK, Design, Mode, Script, Stream
 from auricle.sim.benches.patterns import Rng
 
 Array = NDArray[Any]

@@ -11,13 +11,16 @@ import numpy as np
 
 from auricle.golden import Config, trace
 from auricle.hw.config import CoreConfig
-from auricle.hw.core import core_verilog
+from auricle.hw.ip import package
+from auricle.hw.ip.core import describe
 from auricle.hw.lib.stream import LINE_PERIOD, RESET_CLOCKS
 from auricle.hw.stages.alone import STAGES, Field, stage_verilog
-from auricle.sim.benches.harness import CHECKER, longest_silence, render
+from auricle.hw.timing import longest_silence
+from auricle.sim.benches.harness import CHECKER, render
 from auricle.sim.benches.patterns import Pixels
 from auricle.sim.benches.simulation import stage_modules
 from auricle.sim.benches.stage_bench import Array
+from auricle.sim.tools.toolchain import SIMULATORS
 
 FORMAT = "auricle-vectors-1"
 MANIFEST = "manifest.json"
@@ -75,15 +78,15 @@ def write(folder: Path, frames: Mapping[str, Pixels], config: Config, core: Core
     for pixels in frames.values():
         core.check_frame(pixels.shape[1], pixels.shape[0])
 
-    modules = stage_modules(config)
+    modules = stage_modules(config, core)
     with ThreadPoolExecutor(4) as pool:  # each conversion is a process
-        top = pool.submit(core_verilog, config, core)
+        top = pool.submit(lambda: package.files(describe(config, core, list(frames.values()))))
         stages = pool.map(lambda module: stage_verilog(module[0], config, core, module[1]), modules.values())
         verilog = {f"stages/{name}.v": path for name, path in zip(modules, stages, strict=True)}
-    verilog |= {f"{core.name}.v": top.result(), CHECKER.name: CHECKER}
+    verilog |= {CHECKER.name: CHECKER}
     texts = {**hex_files(frames, config), "vectors.h": _header(frames, config), **_benches(frames, config, core)}
     files = {name: text.encode() for name, text in texts.items()}
-    files |= {name: path.read_bytes() for name, path in verilog.items()}
+    files |= {name: path.read_bytes() for name, path in verilog.items()} | top.result()
     for name in files:
         if (folder / name).exists() and folder / name not in earlier:
             raise ValueError(f"{folder / name} is not from earlier vectors; move it, or name another folder")
@@ -121,7 +124,7 @@ def _traces(frames: Mapping[str, Pixels], config: Config) -> list[dict[str, Arra
 
 
 def _manifest(frames: Mapping[str, Pixels], config: Config, core: CoreConfig, files: dict[str, bytes]) -> str:
-    def describe(memory: Memory) -> dict[str, object]:
+    def layout(memory: Memory) -> dict[str, object]:
         order = ["cell row", "cell column", "bin"] if memory.cells else ["y", "x"]
         fields = [
             {
@@ -139,7 +142,7 @@ def _manifest(frames: Mapping[str, Pixels], config: Config, core: CoreConfig, fi
         "config": asdict(config),
         "core": asdict(core),
         "frames": [{"name": name, "width": pixels.shape[1], "height": len(pixels)} for name, pixels in frames.items()],
-        "files": {f"{name}.hex": describe(memory) for name, memory in MEMORIES.items()},
+        "files": {f"{name}.hex": layout(memory) for name, memory in MEMORIES.items()},
         "sha256": {name: sha256(content).hexdigest() for name, content in files.items()},
     }
     return json.dumps(manifest, indent=2) + "\n"
@@ -157,11 +160,16 @@ def _benches(frames: Mapping[str, Pixels], config: Config, core: CoreConfig) -> 
     # For each bench: the module's file, its stage and band, the fields that feed it, and the memory that it must give.
     runs = {
         name: (name, stage, band, [field.name for field in STAGES[stage].inputs], stage)
-        for name, (stage, band) in stage_modules(config).items()
+        for name, (stage, band) in stage_modules(config, core).items()
     }
     runs["orientation_smooth"] = ("smooth", "smooth", 0, ["equalize"], "orientation_smooth")
     texts = {
-        "Makefile": render("vectors.mk.j2", core=core, modules={name: run[0] for name, run in runs.items()}),
+        "Makefile": render(
+            "vectors.mk.j2",
+            core=core,
+            icarus=SIMULATORS["icarus"].folder,
+            modules={name: run[0] for name, run in runs.items()},
+        ),
         f"{core.name}_bench.v": render("core_bench.v.j2", **common),
     }
     for name, (_, stage, band, inputs, output) in runs.items():

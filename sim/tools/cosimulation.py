@@ -10,7 +10,10 @@ from auricle.sim.tools import toolchain, verilate
 
 WAVE_SUFFIXES = {"icarus": ".fst", "verilator": ".vcd"}
 # Benches are short, so compiling quickly beats running quickly.
-BUILD_FLAGS = {"icarus": [], "verilator": ["-Wno-fatal", "-CFLAGS", "-O0", "--output-split", "0"]}
+BUILD_FLAGS = {
+    "icarus": [],
+    "verilator": ["-Wno-fatal", "-CFLAGS", "-O0", "--output-split", "0", "--trace-max-array", "64"],
+}
 
 
 def run(
@@ -39,7 +42,7 @@ def run(
             log_file=log,
             waves=waves is not None,
             test_args=["--trace-file", dump] if waves and simulator == "verilator" else [],
-            plusargs=[f"+dumpfile_path={dump}"],
+            plusargs=[f"+dumpfile_path={dump}"] if waves else [],
             extra_env={"COCOTB_REWRITE_ASSERTION_FILES": ""},
             seed=0,
         )
@@ -69,7 +72,7 @@ def _build(sources: Sequence[Path], top: str, simulator: str, *, traced: bool) -
         try:
             with verilate.shared_runtime(folder, (flags, traced, tools)):
                 get_runner(simulator).build(
-                    sources=sources,
+                    sources=[shutil.copy(source, folder) for source in sources],  # make cannot quote a path
                     hdl_toplevel=top,
                     build_dir=folder,
                     build_args=flags,
@@ -83,4 +86,4 @@ def _build(sources: Sequence[Path], top: str, simulator: str, *, traced: bool) -
         for bulky in [*folder.glob("*.gch"), *folder.glob("*.[oa]")]:
             bulky.unlink()
 
-    return cache.built("benches", cache.digest(top, flags, traced, tools, *sources), build)
+    return cache.built("benches", cache.digest(top, flags, traced, tools, *sources), build, plain=True)

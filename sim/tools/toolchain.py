@@ -7,11 +7,13 @@ import asyncio
 import functools
 import importlib.util
 import os
+import platform
 import re
 import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +29,10 @@ class Simulator:
     version_flag: str
     oldest: tuple[int, int]
     package: str  # on conda-forge
+
+    @property
+    def folder(self) -> str:
+        return self.package.replace("=", "-")
 
 
 SIMULATORS = {
@@ -76,12 +82,18 @@ def ensure(name: str) -> None:
     simulator = SIMULATORS[name]
     if (version(name) or (0, 0)) >= simulator.oldest:
         return
-    prefix = cache.folder("simulators") / simulator.package.replace("=", "-")
+    prefix = cache.folder("simulators", plain=True) / simulator.folder
     with FileLock(f"{prefix}.lock"):
         if not (prefix / "front").is_dir():
             _install(simulator, prefix)
     # Only the simulator goes ahead of the user's programs: `bin` also holds a compiler, a Perl and a Python.
     os.environ["PATH"] = os.pathsep.join([str(prefix / "front"), os.environ.get("PATH", ""), str(prefix / "bin")])
+
+
+def compiler() -> str:
+    """Return the machine's C compiler, or else the one that comes with Verilator."""
+    ensure("verilator")
+    return shutil.which("cc") or f"{platform.machine()}-conda-linux-gnu-cc"
 
 
 def _install(simulator: Simulator, prefix: Path) -> None:
@@ -98,7 +110,8 @@ def _install(simulator: Simulator, prefix: Path) -> None:
     announce(f"downloading {simulator.package} from conda-forge into {prefix} (once)")
     shutil.rmtree(prefix, ignore_errors=True)
     try:
-        asyncio.run(fetch())
+        with ThreadPoolExecutor(1) as thread:  # this one may have an event loop already, as in Jupyter
+            thread.submit(asyncio.run, fetch()).result()
     except Exception as error:  # rattler's errors share no narrower base
         cause = str(error).strip().partition("\n")[0]
         raise ToolError(f"cannot install {simulator.package}: {cause}; retry, or put your own on PATH") from error

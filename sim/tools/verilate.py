@@ -41,7 +41,7 @@ def shared_library(sources: Sequence[Path], top: str, *, flags: Sequence[str] = 
         (work / "top.so").rename(folder / "top.so")
         shutil.rmtree(work)
 
-    return cache.built("verilated", cache.digest(top, OPTIMIZE, tools, *sources), build) / "top.so"
+    return cache.built("verilated", cache.digest(top, OPTIMIZE, tools, *sources), build, plain=True) / "top.so"
 
 
 @contextmanager

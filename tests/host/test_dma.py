@@ -1,11 +1,5 @@
 """The DMA engine, on bytes captured from the Verilated core. The wrapper's bench also runs it, over AXI4-Lite."""
 
-import re
-import shutil
-import sys
-from pathlib import Path
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
@@ -13,7 +7,7 @@ from auricle.golden import Config, Output, extract
 from auricle.golden.contract import registers
 from auricle.golden.contract.build import Build
 from auricle.golden.contract.streams import FIELDS
-from auricle.host import AuricleError, Gallery
+from auricle.host import AuricleError
 from auricle.host.dma import DmaEngine
 from auricle.sim.engine import RtlEngine
 
@@ -78,35 +72,3 @@ def test_nothing_is_sent_that_would_leave_the_dma_waiting():
     with pytest.raises(ValueError, match="--no-chainlets"):
         DmaEngine(pytest.fail, core=Build(chainlets=False))(FRAMES)
     assert engine(FRAMES[:0]).orientation.shape == (0, 3, 5, 8)
-
-
-class SimulatedOverlay:
-    """What the manual's example uses of PYNQ, in front of the Verilated core."""
-
-    def __init__(self, transfer):
-        self.words, self.armed, self.transfer = {}, {}, transfer
-        self.auricle = SimpleNamespace(write=self.words.__setitem__)
-        self.dma_pixels = SimpleNamespace(sendchannel=SimpleNamespace(transfer=self.send, wait=lambda: None))
-        for name in FIELDS.values():
-            channel = SimpleNamespace(transfer=lambda to, name=name: self.armed.update({name: to}), wait=lambda: None)
-            setattr(self, f"dma_{name}", SimpleNamespace(recvchannel=channel))
-
-    def send(self, frame):
-        size = registers.SIZE.unpack(self.words[registers.SIZE.offset])
-        frames = frame.reshape(1, size["height"], size["width"])
-        for name, data in self.transfer(frames, SimpleNamespace(registers=self.words)).items():
-            self.armed.pop(name)[:] = np.frombuffer(data, np.uint8)
-
-
-def test_the_manuals_example_gives_the_golden_scores(transfer, photos, tmp_path, monkeypatch):
-    pynq = SimpleNamespace(Overlay=lambda _: SimulatedOverlay(transfer), allocate=np.zeros)
-    monkeypatch.setitem(sys.modules, "pynq", pynq)
-    monkeypatch.chdir(shutil.copytree(photos, tmp_path / "photos"))
-    page = (Path(__file__).parents[2] / "docs" / "integration.md").read_text()
-    example = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], example)
-
-    golden = Gallery()
-    golden.enroll("001", "enrolled/001_0.png")
-    assert example["result"] == golden.identify("probes/001_2.png")
-    assert example["overlay"].words

@@ -4,12 +4,10 @@ import pytest
 from auricle.golden import Config
 from auricle.golden.contract.build import PIXELS_PER_CLOCK
 from auricle.hw.config import CoreConfig
-from auricle.hw.timing import frame_period, latency
+from auricle.hw.timing import CLEARING_CLOCKS, frame_period, latency
 from auricle.sim.benches.bench import Cocotb, Compiled, moved, play
 from auricle.sim.benches.core_bench import PORTS, CoreBench
 from auricle.sim.benches.harness import FRAME_MARK, Mode
-
-CLEARING_CLOCKS = 600
 
 
 @pytest.mark.parametrize(

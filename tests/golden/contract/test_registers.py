@@ -2,8 +2,10 @@ import dataclasses
 
 import pytest
 
+from auricle import golden
 from auricle.golden import Config, Output
-from auricle.golden.contract import registers
+from auricle.golden.contract import fingerprint, registers
+from auricle.golden.contract.streams import FIELDS
 from auricle.hw.config import CoreConfig
 
 
@@ -32,6 +34,23 @@ def test_the_largest_build_reads_back():
 @pytest.mark.parametrize("outputs", [Output(value) for value in range(8)], ids=str)
 def test_the_outputs_register_is_the_outputs_value(outputs):
     assert registers.OUTPUTS.pack(registers.settings(Config(), 8, 8, outputs)) == outputs.value
+
+
+@pytest.mark.parametrize("output", Output.ALL, ids=str)
+def test_a_core_from_before_a_change_of_one_bit_is_refused(output, monkeypatch):
+    fields = registers.after_reset(Config(), CoreConfig())
+    identity = registers.to_bytes(register.pack(fields) for register in registers.IDENTITY)
+    assert registers.identify(identity)["arithmetic"] == fingerprint.arithmetic.__wrapped__()
+
+    def changed(frames, config, extract=golden.extract):
+        features = extract(frames, config)
+        getattr(features, FIELDS[output]).flat[0] ^= config.bands == 7
+        return features
+
+    monkeypatch.setattr(golden, "extract", changed)
+    monkeypatch.setattr(fingerprint, "arithmetic", fingerprint.arithmetic.__wrapped__)
+    with pytest.raises(ValueError, match="other arithmetic"):
+        registers.identify(identity)
 
 
 def test_a_value_too_wide_is_refused():

@@ -24,9 +24,11 @@ def test_the_top_is_lint_clean(top, tmp_path):
     assert "%Warning" not in toolchain.run(["verilator", "--lint-only", top], tmp_path)
 
 
-def test_every_pin_is_constrained(top):
+@pytest.mark.parametrize(("version", "site"), [("3.1", "F1"), ("3.0", "L2")])
+def test_every_pin_is_constrained(top, version, site):
     pins = set(re.findall(r"^(?:input|output) (\w+);", top.read_text(), re.MULTILINE))
-    constraints = ulx3s.CONSTRAINTS.read_text()
+    constraints = ulx3s.constraints(version).read_text()
+    assert f'"wifi_gpio0" SITE "{site}"' in constraints
     assert pins == set(re.findall(r'LOCATE COMP "(\w+)"', constraints))
     assert pins == set(re.findall(r'IOBUF PORT "(\w+)"', constraints))
     assert f'FREQUENCY PORT "clk_25mhz" {ulx3s.CLOCK_MHZ} MHZ' in constraints

@@ -10,9 +10,12 @@ import pytest
 from auricle.golden import Config, Output
 from auricle.golden.contract import streams
 from auricle.golden.contract.build import PIXELS_PER_CLOCK
-from auricle.hw import ports, timing
+from auricle.hw import timing
 from auricle.hw.config import CoreConfig
 from auricle.hw.ip import package
+from auricle.hw.ip.core import describe
+from auricle.hw.ip.wrapper import wrapper_verilog
+from auricle.hw.tools import declarations
 from auricle.sim.engine import RtlEngine
 
 PAGE = (Path(__file__).parents[3] / "docs" / "datasheet.md").read_text()
@@ -26,20 +29,19 @@ def printed(config, build, width, height):
 
 
 def test_the_register_table_is_the_generated_one():
-    table = package.render("registers.md.j2", Config(), CoreConfig())
+    table = package.render("registers.md.j2", describe(Config(), CoreConfig()))
     assert f"\n\n{table}\n" in PAGE, f"docs/datasheet.md should have this table:\n{table}"
 
 
 def test_every_port_is_listed_with_its_width():
-    build = CoreConfig(pixels_per_clock=4)
-    widths = {port.name: port.bits for port in package.wrapper_ports(build) if not port.name.startswith("s_axi_")}
-    for prefix, group in ("settings", ports.Settings()), ("events", ports.Events()):
-        widths |= {f"{prefix}_{name}": len(signal) for name, signal in vars(group).items()}
+    ip = describe(Config(), CoreConfig())
+    ports = declarations.ports(ip.verilog) + declarations.ports(wrapper_verilog(ip))
+    widths = {port.name: port.bits for port in ports if not port.name.startswith("s_axi_")}
     listed = {}
-    for names, bits in re.findall(r"^\| (`.*?`) \|(?: in | out | )\| (\d+P?) \|", PAGE, re.MULTILINE):
+    for names, bits in re.findall(r"^\| (`.*?`) \|(?: in | out | )\| (\d+P?|P) \|", PAGE, re.MULTILINE):
         for pattern in re.findall(r"`(.*?)`", names):
             matching = (name for name in widths if re.fullmatch(pattern.replace("*", ".*"), name))
-            listed |= dict.fromkeys(matching, 32 if bits == "8P" else int(bits))
+            listed |= dict.fromkeys(matching, {"8P": 32, "P": 4}.get(bits) or int(bits))
     assert listed == widths
 
 

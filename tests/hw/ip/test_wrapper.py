@@ -4,11 +4,12 @@ from pathlib import Path
 import jinja2
 import pytest
 
-from auricle.hw.core import core_verilog
-from auricle.hw.ip.package import wrapper_ports
+from auricle.hw.ip import package
+from auricle.hw.ip.core import describe
 from auricle.hw.ip.wrapper import wrapper_verilog
+from auricle.hw.tools import declarations
 from auricle.sim.benches.harness import CHECKER
-from auricle.sim.tools import cosimulation
+from auricle.sim.tools import cosimulation, toolchain
 
 # The wrapper, with a protocol checker on each of its nine channels. A master's payload counts only while it is valid.
 WATCHED = jinja2.Template("""\
@@ -34,15 +35,19 @@ module watched (
 def test_wrapper_bench(simulator, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parent)
     bench = importlib.import_module("wrapper_bench")
-    ports = wrapper_ports(bench.BUILD)
+    ip = describe(bench.CONFIG, bench.BUILD)
+    package.write(tmp_path, package.files(ip))
+    strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
+    toolchain.run([toolchain.compiler(), *strict, "-shared", "-fPIC", "-o", "driver.so", "ears_driver.c"], tmp_path)
+    ports = declarations.ports(wrapper_verilog(ip))
     payloads = [port for port in ports if not port.name.endswith(("valid", "ready"))]
     prefixes = [port.name.removesuffix("valid") for port in ports if port.name.endswith("valid")]
     channels = {prefix: [port for port in payloads if port.name.startswith(prefix)] for prefix in prefixes}
     assert len(channels) == 9
     (tmp_path / "watched.v").write_text(WATCHED.render(ports=ports, channels=channels).replace(" [0:0]", ""))
     sources = [
-        core_verilog(bench.CONFIG, bench.BUILD),
-        wrapper_verilog(bench.CONFIG, bench.BUILD),
+        ip.verilog,
+        wrapper_verilog(ip),
         CHECKER,
         tmp_path / "watched.v",
     ]

@@ -1,5 +1,6 @@
 """cocotb tests of the AXI4-Lite wrapper, driven by cocotbext-axi's bus models. test_wrapper.py runs them."""
 
+import ctypes
 import functools
 import logging
 import random
@@ -77,7 +78,12 @@ class Bench:
     async def expect(self, frame, config=CONFIG, outputs=Output.ALL):
         features = extract(frame[None], config=config, outputs=outputs)
         for output in outputs:
-            assert bytes((await self.sinks[output].recv()).tdata) == streams.encode(output, features[output]), output
+            assert await self.receive(output, len(frame)) == streams.encode(output, features[output]), output
+
+    async def receive(self, output, height):
+        """Pixels come as video, a packet a line. The sink leaves out any byte that `tkeep` does not mark."""
+        packets = [await self.sinks[output].recv() for _ in range(height if output is Output.EQUALIZED else 1)]
+        return b"".join(bytes(packet.tdata) for packet in packets)
 
     async def expect_reset_values(self):
         for register in registers.MAP:
@@ -215,7 +221,7 @@ async def a_reset_of_one_clock_restores_everything(bench):
     await bench.write(THRESHOLDS, 0)
     await bench.write(OUTPUTS, 0)
     await bench.write(SIZE, SIZE.pack({"width": 8, "height": 8}))
-    for delay in range(6):  # so that the frame's event meets the reset on each clock of its way
+    for delay in range(4, 14):  # so that the frame's event meets the reset on each clock of its way
         await bench.send(frame)
         await ClockCycles(bench.dut.aclk, delay + 1)
         await bench.reset()
@@ -223,6 +229,51 @@ async def a_reset_of_one_clock_restores_everything(bench):
         await bench.configure(frame)
     await bench.send(frame)
     await bench.expect(frame)
+
+
+WORD = ctypes.c_uint32
+READ, WRITE = ctypes.CFUNCTYPE(WORD, ctypes.c_void_p, WORD), ctypes.CFUNCTYPE(None, ctypes.c_void_p, WORD, WORD)
+
+
+class Bus(ctypes.Structure):
+    _fields_ = (("read", READ), ("write", WRITE), ("context", ctypes.c_void_p))
+
+
+class Settings(ctypes.Structure):
+    _fields_ = tuple((field.name, WORD) for register in registers.SETTINGS for field in register.fields)
+
+
+@case
+async def the_c_driver_drives_the_wrapper(bench):
+    driver = ctypes.CDLL("./driver.so")
+    driver.ears_defaults.restype, driver.ears_mapped.restype = Settings, Bus
+    read, write = resume(bench.bus.read_dword), resume(bench.bus.write_dword)
+    bus = Bus(READ(lambda _, offset: read(offset)), WRITE(lambda _, offset, word: write(offset, word)))
+
+    @bridge
+    def call(function, *arguments, bus=bus):
+        return getattr(driver, f"ears_{function}")(*map(ctypes.byref, (bus, *arguments)))
+
+    assert await call("probe") == 0
+    for wrong in {"width": 12}, {"width": 40}, {"height": 0}, {"height": 24}, {"low": 1024}, {"equalized": 2}, {}:
+        settings = driver.ears_defaults()
+        for name, value in wrong.items():
+            setattr(settings, name, value)
+        assert await call("configure", settings) == (2 if wrong else 0), wrong
+    await bench.expect_reset_values()
+
+    frame, config = noise(0, 8, 16), Config(bands=1, bridge="printed", low=200, high=300)
+    assert await call("configure", Settings(**registers.settings(config, 16, 8, Output.CHAINCODE))) == 0
+    await bench.send(frame[:2], start=False)
+    await bench.send(frame)
+    await bench.expect(frame, config, Output.CHAINCODE)
+    status = STATUS.pack({"good": 1, "no_start": 1})
+    assert [await call(name) for name in ("frames", "errors", "take_status", "take_status")] == [1, 1, status, 0]
+
+    memory = (WORD * 16)(*(register.pack(INITIAL) for register in registers.MAP))
+    assert await call("probe", bus=driver.ears_mapped(memory)) == 0
+    memory[registers.VERSION.index] ^= 1 << 16
+    assert await call("probe", bus=driver.ears_mapped(memory)) == 1
 
 
 @case
@@ -235,9 +286,9 @@ async def the_dma_engine_drives_the_wrapper(bench):
         for frame in frames:
             await bench.send(frame)
             for name, length in request.lengths.items():
-                packet = await bench.sinks[Output[name.upper()]].recv()
-                assert len(packet.tdata) == length
-                captured[name] += packet.tdata
+                packet = await bench.receive(Output[name.upper()], len(frame))
+                assert len(packet) == length
+                captured[name] += packet
         return captured
 
     config, frames = Config(bands=1, bridge="printed", low=200, high=300), np.stack([noise(n, 16, 8) for n in (0, 1)])

@@ -1,10 +1,12 @@
 import re
+import zlib
 
 import pytest
 from PIL import Image
 
 from auricle.golden import stages
 from auricle.host.synthetic import ear
+from auricle.hw.core import core_verilog
 from auricle.sim.benches import simulation, suite
 
 # The suite's build, whose Verilog the other tests have generated already.
@@ -22,7 +24,7 @@ def test_a_photo_goes_through_every_stage_and_the_core(auricle, photo):
     result = auricle("simulate", photo, *BUILD)
     assert result.exit_code == 0, result.output
     assert result.stdout.startswith("frame 0: my ear.png, 32x40\n")
-    assert re.findall(r"(\w+) +ok", result.stdout) == [*simulation.stage_modules(suite.CONFIG), "core"]
+    assert re.findall(r"(\w+) +ok", result.stdout) == [*simulation.stage_modules(suite.CONFIG, suite.CORE), "core"]
 
 
 def test_a_mismatch_is_located_and_leaves_waves(auricle, photo, monkeypatch, tmp_path):
@@ -32,8 +34,7 @@ def test_a_mismatch_is_located_and_leaves_waves(auricle, photo, monkeypatch, tmp
         return cleaned
 
     monkeypatch.setattr(stages, "clean", other_clean)
-    monkeypatch.setattr(simulation, "stage_modules", lambda config: {"clean": ("clean", 0)})
-    result = auricle("simulate", photo, "--waves", *BUILD)
+    result = auricle("simulate", photo, "--waves", "--stage", "clean", "--stage", "core", *BUILD)
     assert result.exit_code == 1
     place = r"clean, frame 0 \(my ear.png\), band 0, x 3, y 7"
     assert re.search(rf"{place}: the Verilog gives (0, the golden model 1|1, the golden model 0)", result.stdout)
@@ -41,6 +42,20 @@ def test_a_mismatch_is_located_and_leaves_waves(auricle, photo, monkeypatch, tmp
         "clean.fst",
         "core.fst",
     }
+    waves = (tmp_path / "waves" / "core.fst").read_bytes()
+    names = (
+        zlib.decompressobj(31).decompress(waves[waves.rindex(b"\x1f\x8b\x08\x00\x00\x00\x00\x00") :]).decode("latin-1")
+    )
+    arrays = re.findall(r"(\w+) \[0:(\d+)-1\];", core_verilog(suite.CONFIG, suite.CORE).read_text())
+    lanes = [f"{name}[{int(count) - 1}]" for name, count in arrays if not name.endswith("ram_words")]
+    assert len(lanes) > 300
+    assert [lane for lane in lanes if lane not in names] == []
+
+
+def test_a_stage_that_the_build_lacks_is_refused(auricle):
+    result = auricle("simulate", "--stage", "nms", "--no-chainlets")
+    assert result.exit_code == 2
+    assert "no stage 'nms': choose from equalize, smooth, gradient, orientation, core" in result.stderr
 
 
 @pytest.mark.parametrize("command", [("simulate",), ("vectors", "-o", "out")])

@@ -59,7 +59,7 @@ class TestFolder:
         done = make(written)
         assert done.returncode == 0, done.stdout + done.stderr
         passed = {re.sub(r"PASS |\d+", "", line) for line in done.stdout.splitlines()}
-        assert passed == {"core", *vectors.MEMORIES} - {"frame"}
+        assert passed == {"core", "axi", *vectors.MEMORIES} - {"frame"}
 
     @pytest.mark.parametrize(
         ("memory", "bench"),

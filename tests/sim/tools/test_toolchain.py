@@ -1,6 +1,9 @@
+import asyncio
+import ctypes
 import os
 import shutil
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,7 +11,7 @@ import pytest
 import rattler
 
 from auricle.hw import ToolError
-from auricle.sim.tools import toolchain
+from auricle.sim.tools import toolchain, verilate
 
 ensure = toolchain.ensure.__wrapped__
 
@@ -59,6 +62,45 @@ def test_concurrent_callers_install_once(installs):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(ensure, ["verilator"] * 3))
     assert len(installs) == 1
+
+
+def test_it_installs_inside_a_running_event_loop(installs):
+    async def notebook():
+        ensure("verilator")
+
+    asyncio.run(notebook())
+    assert len(installs) == 1
+
+
+@pytest.fixture
+def spaced_cache(tmp_path, monkeypatch):
+    """Returns the folder that stands in for it."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "my cache"))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    return tmp_path / f"auricle-{os.getuid()}"
+
+
+def test_a_simulator_is_not_installed_under_a_space(installs, spaced_cache):
+    ensure("verilator")
+    assert installs[0].is_relative_to(spaced_cache)
+
+
+def test_a_stand_in_that_others_can_write_is_refused(installs, spaced_cache):
+    spaced_cache.mkdir()
+    spaced_cache.chmod(0o777)
+    with pytest.raises(ToolError, match="is not yours alone"):
+        ensure("verilator")
+
+
+def test_verilator_builds_when_the_cache_has_a_space(request, tmp_path):
+    toolchain.ensure("verilator")
+    request.getfixturevalue("spaced_cache")
+    (tmp_path / "top.v").write_text("module top(output [7:0] y); assign y = 42; endmodule")
+    (tmp_path / "y.cpp").write_text(
+        '#include "Vtop.h"\nextern "C" int y() { Vtop top; top.eval(); return top.y; }\n'
+        "double sc_time_stamp() { return 0; }\n"
+    )
+    assert ctypes.CDLL(str(verilate.shared_library([tmp_path / "top.v", tmp_path / "y.cpp"], "top"))).y() == 42
 
 
 def test_a_failed_download_gets_one_line_and_is_tried_again(installs, monkeypatch):
