@@ -107,8 +107,7 @@ def setting(clock: Wire, reset: Wire, write: Write, value: Wire, register: Regis
         if write.chosen[index]:
             value.next = merged[DATA_BITS:]
         if reset:
-            merged[:] = initial
-            value.next = merged[DATA_BITS:]
+            value.next = initial
 
     return keep
 

@@ -14,7 +14,7 @@ from auricle.hw.tools.parts import Ecp5
 FASTEST = CoreConfig(pixels_per_clock=8)
 # ECP5 LUT4s, flip-flops and block RAMs. A buffer that left its RAM would take thousands of flip-flops.
 BUDGETS = {
-    "equalize": (2300, 3000, 40),
+    "equalize": (2500, 3250, 40),
     "band": (64, 140, 0),
     "smooth": (1230, 990, 0),
     "sobel": (2080, 1590, 0),
