@@ -16,7 +16,7 @@ Random = np.random.Generator
 SIDE = 288
 _CANVAS = Canvas(SIDE, SIDE, 160.0)
 _SEED = 7919  # not the seed of the demo's and the tests' people
-_LANDMARKS = ("outline", "helix", "antihelix", "inferior_crus", "concha", "helix_crus")
+_LANDMARKS = ("outline", "helix", "antihelix", "inferior_crus", "antitragus")  # a turned head hides what lies deeper
 
 
 class _Head(NamedTuple):
@@ -70,6 +70,9 @@ def _head(person: int) -> _Head:
     relief += pinna * canvas.ridge(rim, traits.uniform(0.02, 0.04)) * float(traits.uniform(0, 0.025))
     relief += pinna * canvas.blur(canvas.texture(traits.normal(0, 0.0035, (20, 20)), 1.3), 0.02)
     relief += canvas.blur(canvas.texture(traits.normal(0, 0.0025 * traits.random(), (32, 32)), 1.3), 0.008)
+    if traits.random() < 0.3:  # the creases of age, in front of the ear and across the lobe
+        creases = canvas.texture(cv2.blur(traits.normal(0, 0.012 * traits.random(), (80, 80)), (1, 11)), 1.3)
+        relief += creases * ramp(canvas.x + 0.4 * canvas.y, 0.1, 0.3)
     albedo = 1 + canvas.texture(traits.normal(0, 0.015, (48, 48)), 1.3)
     albedo += canvas.texture(traits.normal(0, 0.02, (12, 12)), 1.3)
     return _Head(curves, canvas.blur(relief, traits.uniform(0.001, 0.007)), pinna, canal, albedo)
@@ -154,12 +157,20 @@ def _stray_hair(head: _Head, scene: Field, tone: float, camera: Random) -> Field
 
 
 def _from_aside(head: _Head, scene: Field, camera: Random) -> tuple[Field, NDArray[np.float64]]:
-    """Shift each point by its height, as a turn of the head does, and fit the pose to where the curves then lie."""
-    right, down = camera.normal(0, (0.45, 0.18)).tolist()
-    height = _CANVAS.blur(head.relief, 0.012) * _CANVAS.unit
+    """Shift each point by its height, as a turn of the head does, and fit the pose to where the curves then lie.
+
+    Where two points land on one pixel, the higher hides the lower.
+    """
+    right, down = camera.normal(0, (0.6, 0.2)).tolist()
+    height = _CANVAS.blur(head.relief, 0.006) * _CANVAS.unit
     height -= height[head.pinna > 0.5].mean()
+    met, step = np.full_like(height, height.min()), 2.0
+    for level in np.arange(height.min(), height.max(), step, np.float32):
+        shift = np.array([[1, 0, right * level], [0, 1, down * level]])
+        above = cv2.warpAffine(height, shift, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE) - level
+        np.copyto(met, level + np.minimum(above, step), where=above >= 0)
     y, x = np.indices(scene.shape, np.float32)
-    seen = cv2.remap(scene, x - right * height, y - down * height, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    seen = cv2.remap(scene, x - right * met, y - down * met, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     points = np.vstack([head.curves[name] for name in _LANDMARKS]) * _CANVAS.unit + SIDE / 2
     columns, rows = np.clip(points.astype(int), 0, SIDE - 1).T
