@@ -26,14 +26,14 @@ def crc32(before: Wire, octet: Wire, after: Wire) -> Logic:
 
     @always_comb
     def divide() -> None:
-        remainder = modbv(0)[32:]
+        remainder = modbv(0)[33:]  # MyHDL gives POLYNOMIAL a sign bit
         remainder[:] = before ^ octet
         for _i in range(8):
             if remainder[0]:
                 remainder[:] = (remainder >> 1) ^ POLYNOMIAL
             else:
                 remainder[:] = remainder >> 1
-        after.next = remainder
+        after.next = remainder[32:]
 
     return divide
 
