@@ -9,7 +9,7 @@ import numpy as np
 
 from auricle.host import Gallery
 from auricle.host.evaluation.metrics import Curve
-from auricle.host.recognition.method import Picture
+from auricle.host.images import Picture
 from benchmarks.hard_sets import People, all_sets
 
 

@@ -13,13 +13,18 @@ from numpy.typing import NDArray
 
 from auricle import golden
 from auricle.golden import Config, Features, Output
+from auricle.golden.contract.detections import Detections
 from auricle.host.errors import AuricleError
 
 logger = logging.getLogger(__name__)
 
 
 class Engine(Protocol):
-    """Maps `uint8[n, height, width]` frames to the features that `outputs` selects."""
+    """Maps `uint8[n, height, width]` frames to the features that `outputs` selects.
+
+    One that holds a reader also has `read(picture, outputs)`, like `golden.read`. It may set `reads` to False for now,
+    or `reads_outputs` to those that its reader can give. `core`, a `Build`, says which frames it takes.
+    """
 
     @property
     def config(self) -> Config:
@@ -37,6 +42,9 @@ class GoldenEngine:
     def __call__(self, frames: NDArray[np.uint8], outputs: Output = Output.ALL) -> Features:
         return golden.extract(frames, config=self.config, outputs=outputs)
 
+    def read(self, picture: NDArray[np.uint8], outputs: Output) -> Detections:
+        return golden.read(picture, self.config, outputs)
+
 
 class ExclusiveEngine:
     """Lends one core, real or simulated, to one thread at a time."""
@@ -49,6 +57,23 @@ class ExclusiveEngine:
     def __call__(self, frames: NDArray[np.uint8], outputs: Output = Output.ALL) -> Features:
         with self._lock:
             return self._engine(frames, outputs)
+
+    def read(self, picture: NDArray[np.uint8], outputs: Output) -> Detections:
+        with self._lock:
+            return read(self._engine, picture, outputs)
+
+
+def read(engine: Engine, picture: NDArray[np.uint8], outputs: Output) -> Detections:
+    """Find and describe a picture's ears, asking the engine once: its reader, or else its core for the aligned ears."""
+    if (
+        hasattr(engine, "read")
+        and getattr(engine, "reads", True)
+        and outputs in getattr(engine, "reads_outputs", outputs)
+    ):
+        return engine.read(picture, outputs)
+    from auricle.host.bare_core import read_with_core
+
+    return read_with_core(engine, picture, outputs)
 
 
 def open_engine(name: str, config: Config) -> Engine:

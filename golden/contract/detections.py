@@ -7,6 +7,7 @@ puts the ear's point `(u, v)` at `(a u + b v + x, c u + d v + y)`.
 The aligned ear is resampled as 2 × 2 overlapping tiles, each of which is one frame for the core.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,8 @@ from auricle.golden.contract.streams import BINS, Output
 MOST_DETECTIONS = 3
 CONVINCING = 3 * EVIDENCE.one // 2
 """Evidence that hardly anything but an ear gives."""
+PLAUSIBLE = -EVIDENCE.one // 2
+"""Evidence that most ears give, and few other things."""
 
 EAR_PIXELS = (200, 184)
 """The aligned view's pixels to an ear height: across, and down."""
@@ -61,6 +64,11 @@ class Detection:
     def matrix(self) -> NDArray[np.float64]:
         """The pose as a 2 × 3 matrix, in pixels."""
         return self.pose.reshape(2, 3) / POSE.one
+
+    @property
+    def height(self) -> float:
+        """The ear's height, in pixels."""
+        return math.sqrt(int(self.pose[1]) ** 2 + int(self.pose[4]) ** 2) / POSE.one
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ A candidate is a row of eight: its pose, the evidence for an ear there, and the 
 import numpy as np
 from numpy.typing import NDArray
 
-from auricle.golden.contract.detections import CONVINCING
+from auricle.golden.contract.detections import CONVINCING, PLAUSIBLE
 from auricle.golden.contract.formats import EVIDENCE
 from auricle.golden.kernel import inline, stage
 
@@ -77,11 +77,11 @@ def elsewhere(pose: NDArray[np.int32], other: NDArray[np.int32]) -> bool:
 
 @stage
 def detect(chosen: NDArray[np.int32], count: int, out: NDArray[np.int32]) -> int:
-    """Copy those worth describing: the best, any close behind it, other convincing ears; or all if none convinces."""
+    """Copy those worth describing: the best, any close behind it, other plausible ears; or all if none convinces."""
     taken = 0
     for index in range(count):
         candidate, best = chosen[index], chosen[0]
-        another = candidate[SCORE] >= CONVINCING and elsewhere(candidate, best)
+        another = candidate[SCORE] >= PLAUSIBLE and elsewhere(candidate, best)
         open_question = best[SCORE] < CONVINCING or candidate[SCORE] + CLOSE_SECOND >= best[SCORE]
         if candidate[SCORE] >= FAINTEST and (another or open_question):
             copy_candidate(candidate, out[taken])

@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from auricle.host.recognition import DEFAULT_FALSE_MATCH_RATE
+
 Command = Callable[..., Any]
 
 
@@ -82,12 +84,6 @@ def config_options(command: Command) -> Command:
     return with_config
 
 
-def _default_false_match_rate() -> float:
-    from auricle.host.recognition.decision import DEFAULT_FALSE_MATCH_RATE
-
-    return DEFAULT_FALSE_MATCH_RATE
-
-
 gallery_argument = click.argument("path", metavar="GALLERY")
 photos_argument = click.argument("photos", metavar="PATH...", nargs=-1, required=True)
 engine_option = click.option(
@@ -104,7 +100,7 @@ locate_option = click.option(
 false_match_rate_option = click.option(
     "--false-match-rate",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
-    default=_default_false_match_rate,
+    default=DEFAULT_FALSE_MATCH_RATE,
     metavar="RATE",
     help="The share of strangers that may be matched, such as 0.001.",
 )

@@ -13,7 +13,7 @@ from auricle import golden
 from auricle.golden import CELL, Output
 from auricle.host.engines import Engine
 from auricle.host.errors import AuricleError
-from auricle.host.recognition.moments import mosaic, sub_bands
+from auricle.host.evaluation.moments import mosaic, sub_bands
 
 FORMATS = (".png", ".svg", ".pdf")
 

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from auricle.golden import Output
 from auricle.host.engines import Engine
-from auricle.host.recognition.chainlets import pooled_chainlets
+from auricle.host.evaluation.chainlets import pooled_chainlets
 from auricle.host.recognition.locator import locate_as_printed
 from auricle.host.recognition.method import Arrays, Picture, Probe
-from auricle.host.recognition.moments import printed_moments
+from auricle.host.evaluation.moments import printed_moments
 from auricle.host.recognition.pairwise import fit_pairwise_svm
-from auricle.host.recognition.views import frame_size, pose_grid, views, whole
+from auricle.host.evaluation.views import frame_size, pose_grid, views, whole
 
 Vectors = NDArray[np.float32]
 

@@ -3,8 +3,8 @@
 import dataclasses
 import functools
 import logging
-import math
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from auricle.host import batch, engines, images, recognition
+from auricle.golden.contract.detections import Detections
+from auricle.host import batch, engines, images
 from auricle.host.errors import AuricleError, PictureError
 from auricle.host.gallery import intake, learning
 from auricle.host.gallery.index import Index
@@ -22,9 +24,8 @@ from auricle.host.gallery.records import Records, State
 from auricle.host.gallery.results import Candidate, Identification, Verification
 from auricle.host.gallery.store import FileStore, MemoryStore, UnwritableError, existing
 from auricle.host.images import Crop, Source, labels
-from auricle.host.recognition import decision, screening
-from auricle.host.recognition.decision import DEFAULT_FALSE_MATCH_RATE
-from auricle.host.recognition.method import Arrays, Method, Picture, Probe
+from auricle.host.recognition import DEFAULT_FALSE_MATCH_RATE, GALLERY_METHODS, check_settings, scoring
+from auricle.host.recognition.recogniser import Probe, Recogniser
 
 DEFAULT_TOP = 5
 
@@ -60,7 +61,7 @@ class Gallery:
         self._progress = progress
         self._opening = threading.Lock()
         self._rebuilding = threading.Lock()
-        self._opened: tuple[Recipe, Method] | None = None
+        self._opened: engines.Engine | None = None
         self._index: Index | None = None
         self._stand_in: tuple[str, MemoryStore] | None = None
         self._arguments: dict[str, Any] = {"method": method, "locate": locate, "engine": engine}
@@ -78,15 +79,6 @@ class Gallery:
         """The method and settings: the file's, or those that the first enrolment will fix."""
         with self._store.reading() as records:
             return self._recipe(records)
-
-    @property
-    def method(self) -> Method:
-        return self._method(self.recipe)
-
-    @property
-    def model(self) -> Arrays:
-        with self._indexed() as (index, _):
-            return index.model
 
     def people(self) -> dict[str, int]:
         """Count each person's pictures, in order of enrolment."""
@@ -106,15 +98,14 @@ class Gallery:
     def enroll_many(
         self, people: intake.People, *, crop: Crop | None = None, on_bad: Callable[[PictureError], None] | None = None
     ) -> dict[str, int]:
-        """Add many people in one change, with at most one fit. Return how many new pictures each gained.
+        """Add many people in one change. Return how many new pictures each gained.
 
         A picture that cannot be enrolled undoes everything, unless `on_bad` is there to be told of it.
         """
-        with self._changing(self._store) as (records, learn):
-            gained, added = intake.admit(records, people, crop, on_bad, self._progress)
+        with self._changing(self._store) as lesson:
+            gained = intake.admit(lesson, people, crop, on_bad, self._progress)
             if not gained:
                 raise AuricleError("there is no usable picture to enrol")
-            learn(added)
         try:
             self._store.sweep()
         except UnwritableError as error:
@@ -127,13 +118,13 @@ class Gallery:
         with self._store.reading() as found:
             existing(found, self._store.title)
         self._store.sweep()  # finishes a removal that was interrupted
-        with self._changing(self._store) as (records, learn):
+        with self._changing(self._store) as lesson:
+            records = lesson.records
             if name not in records.people():
                 raise self._unknown(name)
             records.check()
             records.remove_person(name)
             records.put_state(dataclasses.replace(records.state(), unswept=True))
-            learn([])
         self._index = self._stand_in = None
         try:
             self._store.sweep()
@@ -142,7 +133,7 @@ class Gallery:
 
     def identify(
         self,
-        image: Source,
+        image: Source | Detections,
         *,
         top: int = DEFAULT_TOP,
         false_match_rate: float = DEFAULT_FALSE_MATCH_RATE,
@@ -151,14 +142,11 @@ class Gallery:
         """Search everybody, and give the `top` best candidates. `false_match_rate` is per search."""
         if top < 1:
             raise AuricleError(f"top must be at least 1, not {top}")
-        picture = images.load(image, crop)
-        index, scores, doubted = self._compare(picture, lambda index, probe: index.shortlist(probe, top))
-        threshold = self._threshold(index, None, false_match_rate)
-        threshold += decision.crowding(index.method, index.model, len(index.pictures), list(scores.values()))
+        index, probe, scores = self._search(image, crop, top)
+        threshold = self._threshold(index, false_match_rate)
         candidates = [Candidate(*item) for item in sorted(scores.items(), key=lambda item: -item[1])[:top]]
-        best = candidates[0].id if candidates and candidates[0].score >= threshold else None
-        flaw = screening.flaw(picture, strict=best in doubted)
-        return Identification(None if flaw else best, candidates, threshold, flaw)
+        matched = candidates and candidates[0].score >= threshold and not probe.flaw
+        return Identification(candidates[0].id if matched else None, candidates, threshold, probe.flaw)
 
     def identify_many(self, images: intake.Sources, **options: Any) -> Iterator[Identification | PictureError]:
         """`identify` each picture, on every core and in order. One that cannot be read yields its error."""
@@ -173,56 +161,56 @@ class Gallery:
             return batch.in_parallel(attempt, intake.each(images))
 
     def verify(
-        self, name: str, image: Source, *, false_match_rate: float = DEFAULT_FALSE_MATCH_RATE, crop: Crop | None = None
+        self,
+        name: str,
+        image: Source | Detections,
+        *,
+        false_match_rate: float = DEFAULT_FALSE_MATCH_RATE,
+        crop: Crop | None = None,
     ) -> Verification:
-        """Compare with one person only. The result is true for a match."""
+        """Judge one person, by the score and the threshold that `identify` has. The result is true for a match."""
         name = labels.sought(name)
-        picture = images.load(image, crop)
-        index, scores, doubted = self._compare(picture, lambda index, _: [self._position(index, name)])
-        threshold = self._threshold(index, name, false_match_rate)
-        passed = scores[name] >= threshold
-        flaw = screening.flaw(picture, strict=passed and name in doubted)
-        return Verification(name, passed and not flaw, scores[name], threshold, flaw)
+        index, probe, scores = self._search(image, crop, 1, name)
+        threshold = self._threshold(index, false_match_rate)
+        return Verification(name, scores[name] >= threshold and not probe.flaw, scores[name], threshold, probe.flaw)
 
-    def scores(self, image: Source, *, crop: Crop | None = None) -> dict[str, float]:
+    def scores(self, image: Source | Detections, *, crop: Crop | None = None) -> dict[str, float]:
         """Score everybody in full, in order of enrolment, and decide nothing."""
-        return self._compare(images.load(image, crop), lambda index, _: list(index.positions.values()))[1]
+        return self._search(image, crop, sys.maxsize)[2]
 
     def threshold(self, name: str | None = None, *, false_match_rate: float = DEFAULT_FALSE_MATCH_RATE) -> float:
-        """Give the least score that `identify` asks for, or that `verify` asks for `name`."""
+        """Give the least score that `identify` and `verify` ask for. It is the same for every `name` that is enrolled."""
         with self._indexed() as (index, _):
-            return self._threshold(index, name and labels.sought(name), false_match_rate)
+            if name is not None:
+                self._position(index, labels.sought(name))
+            return self._threshold(index, false_match_rate)
 
-    def _threshold(self, index: Index, name: str | None, false_match_rate: float) -> float:
-        templates = len(index.pictures) if name is None else int(index.counts[self._position(index, name)])
-        return (
-            float(decision.threshold(index.method, index.model, templates, false_match_rate)) if templates else math.inf
-        )
+    def _threshold(self, index: Index, false_match_rate: float) -> float:
+        return scoring.threshold(scoring.calibration(index.recogniser.method.name), false_match_rate)
 
-    def _compare(
-        self, picture: Picture, choose: Callable[[Index, Probe], list[int]]
-    ) -> tuple[Index, dict[str, float], set[str]]:
-        """Score the chosen people. Also name those of them with a picture that hardly looks like an ear."""
+    def _search(
+        self, image: Source | Detections, crop: Crop | None, top: int, name: str | None = None
+    ) -> tuple[Index, Probe, dict[str, float]]:
+        """Score the shortlist, widened to `top` people and to `name`."""
+        if isinstance(image, Detections) and crop is not None:
+            raise AuricleError("a reader's detections cannot be cropped")
+        seen = image if isinstance(image, Detections) else images.read(image, crop)
 
-        def plan(index: Index) -> tuple[Probe, list[int]]:
-            nobody = Probe(np.empty((0, 0), np.float32), {})
-            probe = index.method.probe(index.model, picture) if index.names else nobody
-            return probe, choose(index, probe)
+        def plan(index: Index) -> tuple[Probe, NDArray[np.intp], NDArray[np.bool_]]:
+            also = [] if name is None else [self._position(index, name)]
+            probe = index.recogniser.probe(seen)
+            return probe, *index.choose(probe, top, also)
 
         # The slow steps hold no lock, unless a writer got in between them.
         with self._indexed() as (earlier, _):
             pass
-        with batch.serial_blas:
-            probe, people = plan(earlier)
-            with self._indexed() as (index, records):
-                if index.stamp != earlier.stamp:
-                    probe, people = plan(index)
-                templates = index.templates(records, people)
-            scores = index.score(probe, people, templates).tolist() if people else []
-        names = [index.names[person] for person in people]
-        owners = np.repeat(np.arange(len(people)), index.counts[people])
-        doubted = {names[owner] for owner, template in zip(owners, templates, strict=True) if template["doubtful"]}
-        return index, dict(zip(names, scores, strict=True)), doubted
+        probe, people, listed = plan(earlier)
+        with self._indexed() as (index, records):
+            if index.stamp != earlier.stamp:
+                probe, people, listed = plan(index)
+            templates = index.templates(records, people)
+        scores = index.score(probe, people, listed, templates).tolist() if len(people) else []
+        return index, probe, {index.names[person]: score for person, score in zip(people.tolist(), scores, strict=True)}
 
     @contextmanager
     def _indexed(self) -> Iterator[tuple[Index, Records]]:
@@ -240,7 +228,7 @@ class Gallery:
     def _index_of(self, records: Records, state: State) -> Index:
         index = self._index
         if index is None or index.stamp != state.stamp:
-            index = self._index = Index(records, self._method(self._recipe(records)))
+            index = self._index = Index(records, self._recogniser(records))
         return index
 
     def _rebuilt(self, stamp: str) -> FileStore | MemoryStore:
@@ -250,38 +238,38 @@ class Gallery:
                 return self._stand_in[1]
             logger.info("rebuilding the templates of %s, which another release made", self._store.title)
             try:
-                with self._changing(self._store) as (_, learn):
-                    learn([])
-                return self._store
+                with self._changing(self._store):
+                    return self._store
             except UnwritableError as error:
                 logger.warning("%s, so every run will rebuild them", error)
             with self._store.reading() as records:
                 copy = MemoryStore(records)
-            with self._changing(copy) as (_, learn):
-                learn([])
+            with self._changing(copy):
+                pass
             self._stand_in = stamp, copy
             return copy
 
     @contextmanager
-    def _changing(self, store: FileStore | MemoryStore) -> Iterator[tuple[Records, Callable[[list[int]], None]]]:
-        with store.writing(lambda: State(self._recipe(None).choices())) as records, batch.serial_blas:
-            recipe = self._recipe(records)
-            yield records, lambda added: learning.learn(records, lambda: self._method(recipe), added, self._progress)
+    def _changing(self, store: FileStore | MemoryStore) -> Iterator[learning.Lesson]:
+        with store.writing(lambda: State(self._recipe(None).choices())) as records:
+            lesson = learning.Lesson(records, self._recogniser(records), self._progress)
+            yield lesson
+            lesson.finish()
 
     def _recipe(self, records: Records | None) -> Recipe:
         recipe = Recipe.from_choices(records.state().choices if records else self._choices)
+        if recipe.method not in GALLERY_METHODS:
+            raise AuricleError(f"a gallery has no method {recipe.method!r}: choose from {', '.join(GALLERY_METHODS)}")
         recipe.confirm(self._choices, self._store.title)
+        check_settings(recipe.method, recipe.settings)
         return recipe
 
-    def _method(self, recipe: Recipe) -> Method:
+    def _recogniser(self, records: Records | None) -> Recogniser:
+        recipe = self._recipe(records)
         with self._opening:
-            if self._opened is None or self._opened[0] != recipe:
-                engine = self._engine(recipe.config)
-                self._opened = (
-                    recipe,
-                    recognition.create(recipe.method, engine, locate=recipe.locate, **recipe.settings),
-                )
-            return self._opened[1]
+            if self._opened is None or self._opened.config != recipe.config:
+                self._opened = self._engine(recipe.config)
+            return learning.recogniser(recipe, self._opened, records)
 
     def _position(self, index: Index, name: str) -> int:
         if name not in index.positions:

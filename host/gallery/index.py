@@ -1,61 +1,104 @@
 """One state of a gallery, held ready for searches."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from auricle.host.gallery.records import Records
-from auricle.host.recognition.method import Arrays, Method, Probe
+from auricle.host.recognition import scoring
+from auricle.host.recognition.recogniser import Probe, Recogniser
+from auricle.host.recognition.scoring import Floats
+from auricle.host.recognition.templates import TEMPLATE, Sketches, Stack, joined
 
-CACHED_BYTES = 128 << 20  # of templates
-SCORED_AT_ONCE = 256  # templates
+CACHED_BYTES = 64 << 20  # of templates
+SCORED_AT_ONCE = 1024  # pictures
+# A shortlist holds so many pictures or a 64th of all, whichever is more; and at least so many people.
+SHORTLIST_PICTURES, SHORTLIST_PEOPLE = 56, 20
+
+
+def shortlisted(likeness: Floats, counts: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Choose the people to score in full, from `likeness[..., pictures]`, which lie in runs of `counts`."""
+    order = np.argsort(-np.maximum.reduceat(likeness, np.cumsum(counts) - counts, axis=-1), axis=-1, kind="stable")
+    taken = (counts[order].cumsum(axis=-1) <= _room(counts)) | (np.arange(len(counts)) < SHORTLIST_PEOPLE)
+    listed = np.empty_like(taken)
+    np.put_along_axis(listed, order, taken, axis=-1)
+    return listed
+
+
+def _room(counts: NDArray[np.intp]) -> int:
+    return max(SHORTLIST_PICTURES, int(counts.sum()) // 64)
 
 
 class Index:
-    """The names, model and embeddings at one stamp. A person is a position in `names`; templates load on demand."""
+    """The names and sketches at one stamp. A person is a position in `names`; templates load on demand."""
 
-    def __init__(self, records: Records, method: Method) -> None:
+    def __init__(self, records: Records, recogniser: Recogniser) -> None:
         people = records.people()
-        self.method = method
+        self.recogniser = recogniser
         self.stamp = records.state().stamp
-        self.model = records.model()
         self.names = list(people)
         self.positions = dict(zip(people, range(len(people)), strict=True))
         self.counts = np.fromiter(people.values(), np.intp, len(people))
-        self.pictures = records.pictures()
+        self.pictures = np.array(records.pictures(), np.intp)
         self._starts = np.cumsum(self.counts) - self.counts
-        self._embeddings = records.embeddings(self.pictures) if len(people) > method.shortlist else None
-        self._cache: dict[int, Arrays] = {}
+        everybody = len(people) <= SHORTLIST_PEOPLE or len(self.pictures) <= _room(self.counts)
+        self._sketches = None if everybody else Sketches(records.sketches(self.pictures.tolist()))
+        self._cache: dict[int, bytes] = {}
         self._cached_bytes = 0
 
-    def shortlist(self, probe: Probe, top: int) -> list[int]:
-        """Choose the people to score in full, at least `top` of them, in order of enrolment."""
-        length = max(top, self.method.shortlist)
-        if self._embeddings is None or length >= len(self.names):
-            return list(range(len(self.names)))
-        likeness = np.maximum.reduceat((probe.embeddings @ self._embeddings.T).max(axis=0), self._starts)
-        return sorted(np.argpartition(likeness, -length)[-length:].tolist())
+    @cached_property
+    def _usual(self) -> float:
+        return float(scoring.commonness(self.recogniser.cohort["commonness"]))
 
-    def templates(self, records: Records, people: Iterable[int]) -> list[Arrays]:
-        """Load every template of `people`, from records that still bear this stamp."""
-        rows = (range(self._starts[person], self._starts[person] + self.counts[person]) for person in people)
-        return [self._template(records, self.pictures[row]) for theirs in rows for row in theirs]
+    def choose(self, probe: Probe, top: int, also: Sequence[int] = ()) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+        """Return the people to score, at least `top` of them, in order of enrolment; and which make the shortlist."""
+        if self._sketches is None or not probe.poses:
+            return np.arange(len(self.names)), np.ones(len(self.names), bool)
+        likeness = self._sketches.likeness(probe.poses)
+        listed = shortlisted(likeness, self.counts)
+        chosen = listed.copy()
+        if top > SHORTLIST_PEOPLE:
+            chosen[np.argsort(-np.maximum.reduceat(likeness, self._starts), kind="stable")[:top]] = True
+        chosen[list(also)] = True
+        return np.flatnonzero(chosen), listed[chosen]
 
-    def score(self, probe: Probe, people: list[int], templates: Sequence[Arrays]) -> NDArray[np.float64]:
-        """Give each person the score of their best template."""
-        scores = [
-            self.method.score(self.model, probe, templates[start : start + SCORED_AT_ONCE])
-            for start in range(0, len(templates), SCORED_AT_ONCE)
-        ]
+    def numbers(self, people: NDArray[np.intp]) -> list[int]:
+        """Number the pictures of `people`, person by person."""
         counts = self.counts[people]
-        return np.maximum.reduceat(np.concatenate(scores, dtype=np.float64), np.cumsum(counts) - counts)
+        return self.pictures[
+            np.repeat(self._starts[people] - counts.cumsum() + counts, counts) + np.arange(counts.sum())
+        ].tolist()
 
-    def _template(self, records: Records, number: int) -> Arrays:
-        template = self._cache.get(number)
-        if template is None:
-            if self._cached_bytes > CACHED_BYTES:
-                self._cache, self._cached_bytes = {}, 0
-            template = self._cache[number] = records.template(number)
-            self._cached_bytes += sum(array.nbytes for array in template.values())
-        return template
+    def templates(self, records: Records, people: NDArray[np.intp]) -> list[bytes]:
+        """Load the templates of each picture of `people`, from records that still bear this stamp."""
+        return [self._cache.get(number) or self._load(records, number) for number in self.numbers(people)]
+
+    def similarities(self, probe: Probe, pictures: Sequence[bytes]) -> tuple[Floats, Floats]:
+        """Return each picture's normalised similarity to the probe, and its commonness."""
+        similarities, common = np.full(len(pictures), scoring.LOWEST), np.zeros(len(pictures))
+        for start in range(0, len(pictures) if probe.poses else 0, SCORED_AT_ONCE):
+            some = pictures[start : start + SCORED_AT_ONCE]
+            stack, sizes = Stack(joined(some)), np.array(list(map(len, some))) // TEMPLATE.itemsize
+            usable = np.flatnonzero(sizes)
+            firsts = (sizes.cumsum() - sizes)[usable]
+            similarities[start + usable] = np.maximum.reduceat(self.recogniser.compare(probe.poses, stack), firsts)
+            common[start + usable] = stack.templates["commonness"][firsts]
+        return similarities, common
+
+    def score(
+        self, probe: Probe, people: NDArray[np.intp], listed: NDArray[np.bool_], pictures: Sequence[bytes]
+    ) -> Floats:
+        """Score `people`, given their pictures' templates."""
+        stands = scoring.standing(
+            *self.similarities(probe, pictures), self.counts[people], listed, probe.cohort, self._usual
+        )
+        return scoring.scores(stands, scoring.calibration(self.recogniser.method.name))
+
+    def _load(self, records: Records, number: int) -> bytes:
+        if self._cached_bytes > CACHED_BYTES:
+            self._cache, self._cached_bytes = {}, 0
+        templates = self._cache[number] = records.templates(number)
+        self._cached_bytes += len(templates)
+        return templates

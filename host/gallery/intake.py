@@ -1,4 +1,4 @@
-"""Admit pictures to a gallery: each must decode, look like an ear, and belong to one person only."""
+"""Admit pictures to a gallery: each must decode, show one usable ear, and belong to one person only."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -7,10 +7,10 @@ import numpy as np
 
 from auricle.host import batch, images
 from auricle.host.errors import PictureError
-from auricle.host.gallery.records import Records, digest
-from auricle.host.images import Crop, Source, labels
-from auricle.host.recognition import screening
-from auricle.host.recognition.method import Picture
+from auricle.host.gallery.learning import Lesson
+from auricle.host.gallery.records import digest
+from auricle.host.images import Crop, Picture, Source, labels
+from auricle.host.recognition.recogniser import Probe
 
 Sources = Source | Iterable[Source]
 """One picture, a folder of them, or any number of either. An array `[n, height, width]` is n pictures."""
@@ -36,21 +36,20 @@ def each(sources: Sources) -> Iterator[Source | PictureError]:
 
 
 def admit(
-    records: Records, people: People, crop: Crop | None, on_bad: Callable[[PictureError], None] | None, shown: bool
-) -> tuple[dict[str, int], list[int]]:
-    """Store the new pictures. Return how many each person gained, and their numbers."""
+    lesson: Lesson, people: People, crop: Crop | None, on_bad: Callable[[PictureError], None] | None, shown: bool
+) -> dict[str, int]:
+    """Store the new pictures, and return how many each person gained."""
 
-    def read(item: tuple[str, Source | PictureError]) -> tuple[str, str, Picture | PictureError]:
+    def read(item: tuple[str, Source | PictureError]) -> tuple[str, str, tuple[Picture, Probe] | PictureError]:
         name, source = item
         if isinstance(source, PictureError):
             return name, "", source
         title = images.title(source, f"a picture of {name}")
         try:
-            picture = images.load(source, crop)
+            photo = images.read(source, crop)
         except PictureError as error:
             return name, title, error
-        flaw = screening.flaw(picture)
-        return name, title, PictureError(f"{title}: cannot be an ear, as {flaw}") if flaw else picture
+        return name, title, (photo.picture, lesson.recogniser.probe(photo))
 
     if isinstance(people, str | os.PathLike):
         people = labels.label([people], on_bad=on_bad)
@@ -60,14 +59,16 @@ def admit(
     total = sum(counts) if all(counts) else None
 
     gained: dict[str, int] = {}
-    added = []
-    for name, title, picture in batch.progress(batch.in_parallel(read, items), "reading", total, shown):
+    for name, title, found in batch.progress(batch.in_parallel(read, items), "reading", total, shown):
         try:
-            if isinstance(picture, PictureError):
-                raise picture
-            owner = records.owner(key := digest(picture))
+            if isinstance(found, PictureError):
+                raise found
+            picture, probe = found
+            owner = lesson.records.owner(key := digest(picture))
             if owner not in (None, name):
                 raise PictureError(f"{title}: this picture is already {owner}'s, so it cannot be {name}'s")
+            if probe.flaw and owner is None:
+                raise PictureError(f"{title}: cannot be enrolled, as {probe.flaw}")
         except PictureError as error:
             if on_bad is None:
                 raise
@@ -75,5 +76,5 @@ def admit(
             continue
         gained[name] = gained.get(name, 0) + (owner is None)
         if owner is None:
-            added.append(records.add_picture(name, picture, key))
-    return gained, added
+            lesson.add(lesson.records.add_picture(name, picture, key), probe)
+    return gained

@@ -19,9 +19,13 @@ CONFIG_KEYS = tuple(field.name for field in dataclasses.fields(Config))
 
 # The code that can change a model or a template, as patterns within each package. Both are made from stored pixels,
 # so how a photo is decoded does not count.
-_GOLDEN_SOURCES = ("config.py", "kernel.py", "pipeline.py", "contract/limits.py", "contract/streams.py", "stages/*.py")
-_HOST_SOURCES = ("recognition/**/*.py", "synthetic/*.py", "gallery/learning.py", "evaluation/baselines.py")
-_ONLY_READ_TEMPLATES = ("recognition/decision.py",)
+_GOLDEN_SOURCES = (
+    "*.py",
+    "*.npy",
+    "stages/*.py",
+    *(f"contract/{name}.py" for name in ("limits", "streams", "formats", "detections")),
+)
+_HOST_SOURCES = ("recognition/**/*.py", "recognition/priors/*", "synthetic/*.py", "gallery/learning.py")
 
 
 def split_settings(settings: Mapping[str, Any]) -> tuple[Config, dict[str, Any]]:
@@ -82,7 +86,7 @@ class Recipe:
 def revision() -> str:
     """Hash the code that makes models and templates, so that no release can misread another's."""
     model, host = Path(golden.__file__).parent, Path(__file__).parents[1]
-    sources = _matching(model, _GOLDEN_SOURCES) | _matching(host, _HOST_SOURCES) - _matching(host, _ONLY_READ_TEMPLATES)
+    sources = _matching(model, _GOLDEN_SOURCES) | _matching(host, _HOST_SOURCES)
     return hashlib.sha256(b"".join(source.read_bytes() for source in sorted(sources))).hexdigest()[:16]
 
 

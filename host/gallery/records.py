@@ -12,7 +12,9 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from auricle.host.recognition.method import Arrays, Picture
+from auricle.host.images import Picture
+
+Arrays = dict[str, NDArray[Any]]
 
 # Each holds checksummed blobs. The first three are keyed by picture; the last two have the one row `ONLY`.
 BLOB_TABLES = ("pixels", "templates", "embeddings", "model", "state")
@@ -39,7 +41,7 @@ class State:
 
     choices: dict[str, Any]  # of its recipe
     revision: str = ""  # of the code that made the model and the templates
-    sample: str = ""  # digest of the pictures that the model was fitted on
+    sample: str = ""  # digest of the cohort's pictures
     stamp: str = ""  # new at every change
     unswept: bool = False  # somebody was removed, and the file has not been rewritten since
 
@@ -76,11 +78,20 @@ class Records:
         """Number every picture, person by person."""
         return [number for (number,) in self._run("SELECT id FROM pictures ORDER BY person, id")]
 
-    def first_pictures(self, people: int, each: int) -> list[list[tuple[int, bytes]]]:
-        """Give the number and digest of the first pictures of the first people."""
-        query = "SELECT id, digest FROM pictures WHERE person = ? ORDER BY id LIMIT ?"
-        first = self._run("SELECT id FROM people ORDER BY id LIMIT ?", (people,)).fetchall()
-        return [self._run(query, (person, each)).fetchall() for (person,) in first]
+    def first_pictures(self, people: int) -> list[tuple[int, bytes]]:
+        """Give the number and digest of the first picture of each of the first people."""
+        query = "SELECT min(id), digest FROM pictures GROUP BY person ORDER BY person LIMIT ?"
+        return self._run(query, (people,)).fetchall()
+
+    def is_first(self, number: int, people: int) -> bool:
+        """Tell whether a picture is among `first_pictures`."""
+        query = """SELECT id = (SELECT min(id) FROM pictures WHERE person = this.person)
+            AND person IN (SELECT id FROM people ORDER BY id LIMIT ?) FROM pictures AS this WHERE id = ?"""
+        return bool(self._run(query, (people, number)).fetchall()[0][0])
+
+    def name(self, number: int) -> str:
+        query = "SELECT name FROM pictures JOIN people ON person = people.id WHERE pictures.id = ?"
+        return self._run(query, (number,)).fetchall()[0][0]
 
     def owner(self, digest: bytes) -> str | None:
         query = "SELECT name FROM pictures JOIN people ON person = people.id WHERE digest = ?"
@@ -104,19 +115,19 @@ class Records:
     def picture(self, number: int) -> Picture:
         return self._get_arrays("pixels", number)["pixels"]
 
-    def template(self, number: int) -> Arrays:
-        embedding = np.frombuffer(self._get("embeddings", number), "<f4").copy()
-        return {**self._get_arrays("templates", number), "embedding": embedding}
+    def templates(self, number: int) -> bytes:
+        return self._get_arrays("templates", number)["templates"].tobytes()
 
-    def put_template(self, number: int, template: Arrays) -> None:
-        self._put("embeddings", number, template["embedding"].astype("<f4").tobytes())
-        self._put_arrays("templates", number, {key: array for key, array in template.items() if key != "embedding"})
+    def put_templates(self, number: int, templates: bytes, sketch: bytes | None = None) -> None:
+        self._put_arrays("templates", number, {"templates": np.frombuffer(templates, np.uint8)})
+        if sketch is not None:
+            self._put("embeddings", number, sketch)
 
-    def embeddings(self, numbers: Sequence[int]) -> NDArray[np.float32]:
-        """Stack the embeddings of all pictures, in the order of `numbers`."""
+    def sketches(self, numbers: Sequence[int]) -> NDArray[np.uint8]:
+        """Stack the sketches of all pictures, in the order of `numbers`."""
         size = len(self._get("embeddings", numbers[0]))
-        matrix = np.empty((len(numbers), size // 4), "<f4")
-        cells = matrix.reshape(-1).view(np.uint8).data
+        matrix = np.empty((len(numbers), size), np.uint8)
+        cells = matrix.reshape(-1).data
         offsets = {number: row * size for row, number in enumerate(numbers)}
         for number, crc, data in self._run("SELECT id, crc, data FROM embeddings"):
             if (offset := offsets.pop(number, None)) is not None:

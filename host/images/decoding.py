@@ -5,12 +5,13 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from auricle.golden.contract.limits import PICTURE_SIDE
 from auricle.host.errors import AuricleError, PictureError
 from auricle.host.images import formats, orientation, sources, tones
 from auricle.host.images.resampling import resize
@@ -19,7 +20,18 @@ from auricle.host.images.sources import Source
 Crop = tuple[int, int, int, int]
 """Left, top, width and height, in pixels of the upright photo."""
 
-LONGEST = 384
+Picture = NDArray[np.uint8]
+"""A grey picture, `uint8[height, width]`."""
+
+
+class Photo(NamedTuple):
+    """A reduced picture, and the part of the upright photo that it shows."""
+
+    picture: Picture
+    region: Crop
+
+
+LONGEST = PICTURE_SIDE
 HUGE = 60_000_000  # pixels; threads decode such photos in turn, so that memory does not grow with the cores
 
 _huge_turn = threading.Lock()
@@ -27,6 +39,11 @@ _huge_turn = threading.Lock()
 
 def load(source: Source, crop: Crop | None = None, longest: int = LONGEST) -> NDArray[np.uint8]:
     """Return `source` upright, grey and cropped, with no side above `longest`; or raise `PictureError`."""
+    return read(source, crop, longest).picture
+
+
+def read(source: Source, crop: Crop | None = None, longest: int = LONGEST) -> Photo:
+    """Like `load`, and say which part of the photo the picture shows."""
     if crop is not None and (np.shape(crop) != (4,) or np.asarray(crop).dtype.kind not in "iu"):
         raise AuricleError(f"a crop is four whole numbers (left, top, width, height), not {crop!r}")
     crop = None if crop is None else tuple(np.asarray(crop).tolist())
@@ -36,6 +53,11 @@ def load(source: Source, crop: Crop | None = None, longest: int = LONGEST) -> ND
                 return _read(file, crop, longest)
         pixels = formats.upright_grey(source) if isinstance(source, Image.Image) else source
         return _reduce(tones.from_array(pixels), crop, longest)
+
+
+def whole(picture: Picture) -> Photo:
+    """Take a picture that is already reduced as the whole of its photo."""
+    return Photo(picture, (0, 0, picture.shape[1], picture.shape[0]))
 
 
 def detach(source: Source) -> Source:
@@ -69,7 +91,7 @@ def _explained(source: Source) -> Iterator[None]:
     raise PictureError(f"{sources.title(source)}: {cause}")
 
 
-def _read(file: IO[bytes], crop: Crop | None, longest: int) -> NDArray[np.uint8]:
+def _read(file: IO[bytes], crop: Crop | None, longest: int) -> Photo:
     image = formats.header(file)
     size, step = None, 1.0
     if image.format == "JPEG":  # decodes straight to grey, at a half, a quarter or an eighth of the size
@@ -91,7 +113,7 @@ def _read(file: IO[bytes], crop: Crop | None, longest: int) -> NDArray[np.uint8]
 
 def _reduce(
     grey: tones.Grey, crop: Crop | None, longest: int, size: tuple[int, int] | None = None, step: float = 1
-) -> NDArray[np.uint8]:
+) -> Photo:
     """Crop and shrink `grey`. If it is a draft of a photo of `size`, each of its pixels spans `step` of those."""
     size = size or (grey.shape[1], grey.shape[0])
     left, top, width, height = crop or (0, 0, *size)
@@ -101,7 +123,7 @@ def _reduce(
         grey = grey[
             int(top // step) : math.ceil((top + height) / step), int(left // step) : math.ceil((left + width) / step)
         ]
-    return resize(tones.eight_bits(grey), *_reduced_size(width, height, longest))
+    return Photo(resize(tones.eight_bits(grey), *_reduced_size(width, height, longest)), (left, top, width, height))
 
 
 def _reduced_size(width: int, height: int, longest: int) -> tuple[int, int]:

@@ -1,26 +1,13 @@
-"""The recognition methods, by name. A method's code is imported when it is first created."""
+"""One recogniser, whose methods are rows of a table. This module names them and their settings, and loads nothing."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from auricle.host.errors import AuricleError
 
-if TYPE_CHECKING:
-    from auricle.host.engines import Engine
-    from auricle.host.recognition.method import Method
-
-_CLASSES = {
-    "fused": "recognition.fused.Fused",
-    "cermb": "recognition.cermb.Cermb",
-    "haar": "recognition.haar.Haar",
-    "cermb-paper": "evaluation.baselines.PrintedCermb",
-    "haar-paper": "evaluation.baselines.PrintedHaar",
-    "pca": "evaluation.baselines.Eigenears",
-}
-
 DEFAULT_METHOD = "fused"
 GALLERY_METHODS = ("fused", "cermb", "haar")
-EVALUATION_METHODS = tuple(_CLASSES)
+EVALUATION_METHODS = (*GALLERY_METHODS, "cermb-paper", "haar-paper", "pca")
+DEFAULT_FALSE_MATCH_RATE = 0.005
 
 # Each setting's default, least and most.
 _HAAR_SETTINGS = {"levels": (3, 1, 4), "blocks": (9, 3, 16), "overlap": (0.2, 0.0, 1.0)}
@@ -34,8 +21,8 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 
 def method_settings(name: str) -> dict[str, Any]:
     """Return a method's own settings with their defaults."""
-    if name not in _CLASSES:
-        raise AuricleError(f"there is no method {name!r}: choose from {', '.join(_CLASSES)}")
+    if name not in EVALUATION_METHODS:
+        raise AuricleError(f"there is no method {name!r}: choose from {', '.join(EVALUATION_METHODS)}")
     return {key: default for key, (default, _, _) in _SETTINGS.get(name, {}).items()}
 
 
@@ -55,15 +42,3 @@ def check_settings(name: str, settings: dict[str, Any]) -> None:
         if type(value) not in (int, type(default)) or not least <= value <= most:
             kind = "a whole number" if isinstance(default, int) else "a number"
             raise AuricleError(f"{key} must be {kind} from {least} to {most}, not {value!r}")
-
-
-def create(name: str, engine: "Engine", *, locate: bool = False, **settings: Any) -> "Method":
-    """Make a method that extracts with `engine`. `locate` puts the Haar paper's locator in front of it."""
-    check_settings(name, settings)
-    if name == "fused" and locate:
-        raise AuricleError("fused finds the ear by itself: leave out --locate, or choose the method haar or cermb")
-    module, _, title = _CLASSES[name].rpartition(".")
-    options = {} if name == "fused" else {"locate": locate}
-    return getattr(import_module(f"auricle.host.{module}"), title)(
-        engine, **options, **method_settings(name) | settings
-    )

@@ -3,8 +3,10 @@
 import cv2
 import numpy as np
 
-from auricle.host.recognition.method import Picture
-from auricle.host.recognition.views import Box
+from auricle.host.images import Picture
+
+Box = tuple[float, float, float, float]
+"""Left, top, width and height in a picture's pixels."""
 
 _KNOTS = 40  # of the smoothing spline, along the picture's shorter side
 _BRIGHTEST = 70  # the paper's `thr`: grey levels below the maximum, after equalisation

@@ -1,4 +1,4 @@
-"""Refuse pictures that cannot show an ear, whatever the method.
+"""Tell textures and drawings, in which a search may find the faint shape of an ear, from photos.
 
 An ear may lie anywhere, among anything. So a picture fails for its texture only if every part of it does.
 """
@@ -7,11 +7,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from auricle.host.recognition.method import Picture
+from auricle.host.images import Picture
 
 Plane = NDArray[np.float32]
 
-SMALLEST_SIDE = 24
 _SIDE = 96  # of the thumbnail that is judged, at most
 _LEAST_FOLDS = 0.7  # grey levels of contrast, at the scale of an ear's folds
 _LEAST_FOLD_SHARE = 0.05  # of the whole picture's contrast
@@ -21,10 +20,8 @@ _MOST_SYMMETRY = 0.95  # correlation with the picture's own mirror image
 _FEWEST_GREYS = 9
 
 
-def flaw(picture: Picture, strict: bool = False) -> str | None:
-    """Say why the picture cannot show an ear, or return None. If `strict`, an ear's shape must be found in it."""
-    if min(picture.shape) < SMALLEST_SIDE:
-        return f"it is too small: each side needs {SMALLEST_SIDE} pixels"
+def flaw(picture: Picture) -> str | None:
+    """Say why the picture cannot show an ear, or return None."""
     height, width = (min(side, _SIDE) for side in picture.shape)
     thumbnail = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA).astype(np.float32)
     smooth = cv2.GaussianBlur(thumbnail, (5, 5), 1)
@@ -45,14 +42,7 @@ def flaw(picture: Picture, strict: bool = False) -> str | None:
         return "it is a pattern of stripes"
     if np.count_nonzero(np.bincount(picture[::3, ::3].ravel())) < _FEWEST_GREYS or _is_symmetric(folds):
         return "it is a drawn pattern"
-    return "no ear was found in it" if strict and not shows_ear(picture) else None
-
-
-def shows_ear(picture: Picture) -> bool:
-    """Look for an ear's shape. This is slow beside `flaw`, and too fallible to refuse a picture on its own."""
-    from auricle.host.recognition.fused import sighting
-
-    return sighting.shows_ear(picture)
+    return None
 
 
 def _is_symmetric(folds: Plane) -> bool:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import pywt
 
-from auricle.host.recognition.moments import haar_moments, mosaic, printed_moments, sub_bands
+from auricle.host.evaluation.moments import haar_moments, mosaic, printed_moments, sub_bands
 
 FRAMES = np.random.default_rng(0).integers(0, 256, (2, 96, 48), np.uint8)
 

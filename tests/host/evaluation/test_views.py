@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from auricle.host.recognition.views import frame_size, pose_grid, views, whole
+from auricle.host.evaluation.views import frame_size, pose_grid, views, whole
 from auricle.hw.config import CoreConfig
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from auricle.host.recognition.chainlets import chainlets, pooled_chainlets
+from auricle.host.evaluation.chainlets import chainlets, pooled_chainlets
 
 CELLS = np.random.default_rng(0).integers(0, 29, (2, 4, 3, 8), np.uint8)
 

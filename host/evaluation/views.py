@@ -7,13 +7,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from auricle.host.recognition.method import Picture
+from auricle.host.images import Picture
+from auricle.host.recognition.locator import Box
 
 Size = tuple[int, int]
 """A frame's width and height."""
-
-Box = tuple[float, float, float, float]
-"""Left, top, width and height in a picture's pixels."""
 
 Poses = NDArray[np.float64]
 """Rows of: shift right and down in the frame's pixels, turn in degrees, scale."""

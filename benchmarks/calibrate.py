@@ -1,0 +1,139 @@
+"""Fit each method's calibration, and write `host/recognition/calibration.json`.
+
+The fit accepts as many returning people as it can, while no cell matches more than `LIMIT` of its strangers. It is
+repeated with each condition left out in turn, which shows what to expect of a condition that it has never seen.
+"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import differential_evolution
+
+from auricle.host.recognition import DEFAULT_FALSE_MATCH_RATE, GALLERY_METHODS, scoring
+from auricle.host.recognition.scoring import Calibration, Floats, Standing
+from benchmarks.conditions import FITTED, REAL
+from benchmarks.searches import GALLERIES, Cell, Table, cells, tabulate
+
+LIMIT = 0.006  # well under the 1% that is promised, since a cell's rate is a matter of a few alike pairs
+KEPT = 0.04  # of a cell's searches, by each of the two rules: no others come near a limit
+
+
+class Searches(NamedTuple):
+    """The best person of each search, and the number of its cell or set."""
+
+    stands: Standing
+    groups: NDArray[np.intp]
+    totals: NDArray[np.intp]  # searches in each group, with those that were dropped
+
+    def passed(self, limits: Calibration) -> Floats:
+        return np.bincount(self.groups, scoring.margins(self.stands, limits) >= 0, len(self.totals)) / self.totals
+
+
+def best(stands: Standing) -> tuple[Floats, NDArray[np.intp]]:
+    """Return `[fields, searches]` of the person whose pictures are most similar, and who that is."""
+    person = stands.combined.argmax(axis=-1)
+    return np.array(
+        [np.broadcast_to(each, stands.combined.shape)[np.arange(len(person)), person] for each in stands]
+    ), person
+
+
+def gathered(groups: Sequence[Floats], totals: Sequence[int]) -> Searches:
+    numbers = np.repeat(np.arange(len(groups)), [group.shape[1] for group in groups])
+    return Searches(Standing(*np.hstack(groups)), numbers, np.array(totals))
+
+
+def strangers(table: Table, some: Sequence[Cell]) -> Searches:
+    groups, totals, random = [], [], np.random.default_rng(1)
+    for cell in some:
+        draws = [table.draw(cell, random)[:2] for _ in range(GALLERIES * (1 if cell.other else 4))]
+        found = np.hstack([best(table.search(gallery, probes[~table.flawed[probes]]))[0] for gallery, probes in draws])
+        stands, kept = Standing(*found), round(KEPT * found.shape[1])
+        likely = np.union1d(np.argsort(-stands.nearest)[:kept], np.argsort(stands.runners_up - stands.combined)[:kept])
+        groups.append(found[:, likely])
+        totals.append(sum(len(probes) for _, probes in draws))
+    return gathered(groups, totals)
+
+
+def returning(table: Table) -> tuple[Searches, list[str]]:
+    """Search each real set whole and in fives, and the ring's people with their hand-held photos."""
+    sets = [(name, name, size) for name in REAL for size in (None, 5)] + [("ring", "loose", None)]
+    groups, totals = [], []
+    for enrolled, probed, size in sets:
+        people, found = table.people(enrolled), []
+        for first in range(0, len(people), size or len(people)):
+            gallery = people[first : first + (size or len(people))]
+            known = np.array([table.identity(person) for person in gallery])
+            probes = np.flatnonzero((table.conditions == probed) & table.is_probe & np.isin(table.identities, known))
+            stands, person = best(table.search(gallery, probes))
+            found.append(stands[:, (known[person] == table.identities[probes]) & ~table.flawed[probes]])
+        groups.append(np.hstack(found))
+        totals.append(np.count_nonzero((table.conditions == probed) & table.is_probe))
+    return gathered(groups, totals), [
+        probed if enrolled == probed else f"{enrolled} to {probed}" for enrolled, probed, _ in sets
+    ]
+
+
+def fit(others: Searches, counted: NDArray[np.bool_], genuine: Searches, weights: Floats) -> Calibration:
+    """Fit to the cells that are `counted`. At the limits that are returned, the default rate's threshold is 0."""
+
+    def limits(values: Floats) -> Calibration:
+        floor, relief, per_template, per_probe, crowd, per_runner_up = values
+        return Calibration(floor, relief, per_template, per_probe, crowd, per_runner_up, 0)
+
+    def loss(values: Floats) -> float:
+        excess = np.maximum(others.passed(limits(values))[counted] - LIMIT, 0)
+        return 100 * excess.max() + 10 * excess.sum() - genuine.passed(limits(values)) @ weights / weights.sum()
+
+    bounds = ((4, 14), (-8, 4), (0, 4), (0, 3), (0, 6), (0.8, 1.6))
+    return limits(differential_evolution(loss, bounds, maxiter=60, popsize=8, tol=0, polish=False, rng=0).x)
+
+
+def with_rate(limits: Calibration, others: Searches) -> Calibration:
+    """Measure how the worst cells' rate falls with the threshold, and move the limits to make room for that threshold."""
+    margins, reached = scoring.margins(others.stands, limits), []
+    for rate in (0.005, 0.02):
+        tops = [np.sort(margins[others.groups == at])[-round(rate * total)] for at, total in enumerate(others.totals)]
+        reached.append(np.mean(np.sort(tops)[-20:]))
+    limits = limits._replace(per_rate=round((reached[0] - reached[1]) / np.log(4), 2))
+    threshold = scoring.threshold(limits, DEFAULT_FALSE_MATCH_RATE)
+    moved = limits._replace(floor=limits.floor - threshold, crowd=limits.crowd - threshold)
+    return Calibration(*(round(float(value), 3) for value in moved))
+
+
+def calibrate(table: Table, leave_out: bool) -> Calibration:
+    some = [cell for name in FITTED for cell in cells(name)]
+    others, (genuine, titles) = strangers(table, some), returning(table)
+    of_cell = np.array([cell.condition for cell in some])
+    weights = np.array([*[1, 0.2] * len(REAL), 0.3])
+    limits = fit(others, np.ones(len(some), bool), genuine, weights)
+    print(f"{table.method}: worst cell {others.passed(limits).max():.2%}; accepted, whole and in fives:")
+    print(" ", ", ".join(f"{title} {share:.0%}" for title, share in zip(titles, genuine.passed(limits), strict=True)))
+    for name in FITTED if leave_out else ():
+        seen = (of_cell != name) & np.array([cell.other != name for cell in some])
+        rates = others.passed(
+            fit(others, seen, genuine, weights * [name not in title.split(" to ") for title in titles])
+        )
+        print(
+            f"  without {name}: its worst cell {rates[of_cell == name].max():.2%}, its mean {rates[of_cell == name].mean():.2%}"
+        )
+    return with_rate(limits, others)
+
+
+@click.command(help=__doc__)
+@click.argument("ears", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--method", "methods", multiple=True, default=GALLERY_METHODS, type=click.Choice(GALLERY_METHODS))
+@click.option("--leave-out/--no-leave-out", default=True)
+def main(ears: Path, methods: tuple[str, ...], leave_out: bool) -> None:
+    for method in methods:
+        limits = calibrate(tabulate(ears, method, FITTED), leave_out)
+        stored = json.loads(scoring.FILE.read_text()) | {method: limits._asdict()}
+        scoring.FILE.write_text(json.dumps(stored, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+"""Learn a method's prior from synthetic ears."""
+
+import dataclasses
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auricle import golden
+from auricle.golden.contract.detections import Detection
+from auricle.host import batch
+from auricle.host.recognition.descriptor import CENTRE_BITS, DIRECTIONS, TYPICAL_BITS, VALUES, Space, blocks
+from auricle.host.recognition.layout import COLUMNS, FULL, ROWS, ZONES
+from auricle.host.recognition.methods import Method
+from auricle.host.recognition.pairwise import fit_pairwise_svm
+from auricle.host.recognition.prior import Prior
+from auricle.host.recognition.templates import Stack, joined
+from auricle.host.synthetic.snapshots import SIDE, snapshot
+
+REFERENCE_EARS = 32
+_RIDGE = 0.05  # of the mean variance, added to each before whitening
+_AXIS_LENGTH = 160  # of the whitening's columns, which leaves 16 bits room
+_EVEN = 16  # a zone's weight, if all are alike
+
+
+def learn_prior(method: Method, people: int = 64) -> Prior:
+    """Learn from two pictures of each of so many synthetic people; the zones' weights and the rest from new people."""
+
+    def found(number: int) -> Detection | None:
+        return next(iter(golden.read(snapshot(*divmod(number, 2))[0], method.config, method.outputs).ears), None)
+
+    ears = list(batch.in_parallel(found, range(2 * (people + max(people // 2, REFERENCE_EARS + 4)))))
+    cells = [method.cells(ear, SIDE, SIDE)[0] for ear in ears[: 2 * people] if ear]
+    spaces = tuple(_learn_space(channel, seed) for seed, channel in enumerate(zip(*cells, strict=True)))
+    prior = Prior(spaces, np.full(ZONES, _EVEN, np.int32), np.array([0.0, 1.0]), joined([]))
+
+    pairs = zip(ears[2 * people :: 2], ears[2 * people + 1 :: 2], strict=True)
+    first, second = zip(
+        *([prior.describe(method, ear, SIDE, SIDE) for ear in (one, other)] for one, other in pairs if one and other),
+        strict=True,
+    )
+    stack, same = Stack(joined([each.template for each in first])), np.eye(len(first), dtype=bool).ravel()
+    weights = prior.weights
+    if method.uses_svm:
+        zones = np.concatenate([(stack.zones(probe) / stack.areas).T for probe in second])
+        # Being more alike must never lower a score; and drawn ears are not real ones, so the SVM has half of the say.
+        learned = np.maximum(fit_pairwise_svm(zones, same)[0], 1e-6) / stack.areas.mean(axis=1)
+        weights = np.rint(_EVEN / 2 * (1 + learned / learned.mean())).astype(np.int32)
+    strangers = np.concatenate([stack.agreement(probe, weights) for probe in second])[~same]
+    spread = np.array([strangers.mean(), strangers.std()])
+    return dataclasses.replace(prior, weights=weights, strangers=spread, ears=stack.templates[:REFERENCE_EARS])
+
+
+def _unit(vectors: NDArray[np.generic]) -> NDArray[np.float32]:
+    floats = vectors.astype(np.float32)
+    return floats / np.sqrt(np.einsum("...i,...i->...", floats, floats) + 1e-9)[..., None]
+
+
+def _learn_space(ears: tuple[NDArray[np.int16], ...], seed: int) -> Space:
+    """Whiten along the principal axes, turned at random so that all bits weigh alike. Then find what ears share."""
+    random = np.random.default_rng(seed)
+    samples = np.concatenate([_unit(blocks(cells).reshape(ROWS * COLUMNS, -1)[FULL.places]) for cells in ears])
+    variances, axes = np.linalg.eigh(np.cov(samples.T))
+    axes = (axes / np.sqrt(variances + _RIDGE * variances.mean()))[:, -VALUES:]
+    axes = axes @ np.linalg.qr(random.normal(size=(VALUES, VALUES)))[0][: axes.shape[1]]
+    whitening = np.rint(axes * _AXIS_LENGTH / np.linalg.norm(axes, axis=0).mean()).astype(np.float32)
+    centre = samples.mean(axis=0) @ whitening
+
+    # Each square of four places shares its directions, which subspace iteration finds.
+    white = np.stack([_unit(_unit(blocks(cells)) @ whitening - centre) for cells in ears], axis=2)
+    white = (
+        white.reshape(ROWS // 2, 2, COLUMNS // 2, -1, VALUES)
+        .swapaxes(1, 2)
+        .reshape(ROWS // 2, COLUMNS // 2, -1, VALUES)
+    )
+    moments, typical = white.swapaxes(2, 3) @ white, random.normal(size=(VALUES, DIRECTIONS)).astype(np.float32)
+    for _ in range(12):
+        typical = np.linalg.qr(moments @ typical)[0]
+    return Space(
+        whitening.astype(np.int16),
+        np.rint(centre * (1 << CENTRE_BITS)).astype(np.int32),
+        np.ascontiguousarray(np.clip(np.rint(typical.swapaxes(2, 3) * (1 << TYPICAL_BITS)), -127, 127), np.int8),
+    )

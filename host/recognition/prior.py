@@ -1,0 +1,64 @@
+"""What a method knows of ears in general. It comes from synthetic ears, so a template owes nothing to its gallery."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from auricle.golden.contract.detections import Detection
+from auricle.golden.contract.formats import POSE
+from auricle.host.recognition.descriptor import Space, sign_bits
+from auricle.host.recognition.layout import FULL, UNIT
+from auricle.host.recognition.methods import Method
+from auricle.host.recognition.templates import TEMPLATE, UNSEEN, Descriptor, Stack, Templates
+
+Arrays = dict[str, NDArray[Any]]
+
+FOLDER = Path(__file__).with_name("priors")
+_TIGHT = 0.85  # of the picture's longer side, for the ear's height
+
+
+@dataclass(frozen=True)
+class Prior:
+    spaces: tuple[Space, ...]  # by channel
+    weights: NDArray[np.int32]  # of the zones
+    strangers: NDArray[np.float64]  # the mean agreement of two synthetic people, and its standard deviation
+    ears: Templates  # of synthetic people
+
+    def describe(self, method: Method, ear: Detection, width: int, height: int) -> Descriptor:
+        """Describe a detection in a picture of this size. The channels share a block's bytes equally."""
+        cells, inside = method.cells(ear, width, height)
+        bits = UNSEEN.copy()
+        for each, space, part in zip(cells, self.spaces, np.array_split(bits, len(cells), axis=1), strict=True):
+            sign_bits(each, space, inside, part)
+        template = np.zeros(1, TEMPLATE)
+        template["bits"], template["seen"] = bits[FULL.places], inside[FULL.places]
+        template["pose"] = ear.pose * np.int64(UNIT) // (POSE.one * np.repeat([width, height], 3))
+        template["evidence"], template["tight"] = ear.evidence, ear.height > _TIGHT * max(width, height)
+        return Descriptor(bits, template)
+
+    def similarity(self, probe: Descriptor, stack: Stack) -> NDArray[np.float64]:
+        """Give each template's agreement, less a shared backdrop's, in standard deviations above synthetic strangers'."""
+        mean, deviation = self.strangers
+        return (stack.agreement(probe, self.weights) - stack.backdrop(probe) - mean) / deviation
+
+    def arrays(self) -> Arrays:
+        spaces = {name: [getattr(space, name) for space in self.spaces] for name in Space._fields}
+        named = {f"{name}.{index}": each for name, arrays in spaces.items() for index, each in enumerate(arrays)}
+        return named | {"weights": self.weights, "strangers": self.strangers, "ears": self.ears.view(np.uint8)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Prior":
+        channels = range(sum(name.startswith("centre.") for name in arrays))
+        spaces = (Space(*(arrays[f"{name}.{index}"] for name in Space._fields)) for index in channels)
+        return cls(tuple(spaces), arrays["weights"], arrays["strangers"], arrays["ears"].view(TEMPLATE))
+
+
+@cache
+def shipped(name: str) -> Prior:
+    """Load a method's prior for its default settings. `benchmarks/train_priors.py` writes these."""
+    return Prior.from_arrays(safetensors.numpy.load_file(FOLDER / f"{name}.safetensors"))

@@ -1,0 +1,83 @@
+"""The recogniser: from a picture to a probe, and from a probe to its similarity with templates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from auricle.golden.contract.detections import Detection, Detections
+from auricle.host import engines
+from auricle.host.errors import AuricleError
+from auricle.host.images import Photo
+from auricle.host.recognition import locator, scoring, subject
+from auricle.host.recognition.methods import Method
+from auricle.host.recognition.prior import Prior
+from auricle.host.recognition.scoring import Floats
+from auricle.host.recognition.templates import Descriptor, Stack, Templates, joined
+
+_AROUND_LOCATED = 0.35  # of the locator's box, on each side: it often cuts the ear
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A picture's ear at each pose that it may have, likeliest first. With a `flaw` it matches nobody."""
+
+    poses: tuple[Descriptor, ...]
+    templates: Templates
+    cohort: Floats  # its normalised similarity to each of the cohort
+    flaw: str | None
+    ears: tuple[Detection, ...]
+    photo: Photo | None  # the part of the picture that was read, to which the ears' poses refer
+
+
+class Recogniser:
+    """Keeps no state: every result is a function of the arguments. `cohort` is one template each of some people."""
+
+    def __init__(
+        self,
+        method: Method,
+        prior: Prior,
+        engine: engines.Engine,
+        locate: bool = False,
+        cohort: Templates | None = None,
+    ) -> None:
+        self.method, self.prior, self.engine, self.locate = method, prior, engine, locate
+        self.cohort = joined([]) if cohort is None else cohort
+        self._references = Stack(joined([prior.ears, self.cohort]))
+
+    def probe(self, seen: Photo | Detections) -> Probe:
+        """Describe a photo, for which the engine is asked once, or what a reader has already found in one."""
+        if isinstance(seen, Detections):
+            found, photo = seen, None
+            if any(output not in ear.outputs for ear in found.ears for output in self.method.outputs):
+                raise AuricleError(f"{self.method.name} needs detections with the outputs {self.method.outputs.name}")
+        else:
+            photo = self._framed(subject.trimmed(seen))
+            found = engines.read(self.engine, photo.picture, self.method.outputs)
+        ears, flaw = subject.choose(found, photo)
+        poses = tuple(self.prior.describe(self.method, ear, found.width, found.height) for ear in ears)
+        synthetic, similarities = len(self.prior.ears), self._similarities(poses, self._references)
+        for pose, ear, row in zip(poses, ears, similarities, strict=True):
+            pose.template["typicality"] = scoring.typicality(row[:synthetic])
+            pose.template["shortfall"] = ears[0].evidence - ear.evidence
+        templates = joined([pose.template for pose in poses])
+        return Probe(
+            poses, templates, scoring.normalised(similarities[:, synthetic:], templates, self.cohort), flaw, ears, photo
+        )
+
+    def compare(self, poses: Sequence[Descriptor], stack: Stack) -> Floats:
+        """Return each template's normalised similarity to the best of a probe's poses."""
+        own = joined([pose.template for pose in poses])
+        return scoring.normalised(self._similarities(poses, stack), own, stack.templates)
+
+    def _similarities(self, poses: Sequence[Descriptor], stack: Stack) -> Floats:
+        return np.array([self.prior.similarity(pose, stack) for pose in poses]).reshape(
+            len(poses), len(stack.templates)
+        )
+
+    def _framed(self, photo: Photo) -> Photo:
+        if not self.locate:
+            return photo
+        left, top, width, height = locator.locate(photo.picture)
+        across, down = _AROUND_LOCATED * width, _AROUND_LOCATED * height
+        return subject.part(photo, left - across, top - down, left + width + across, top + height + down)

@@ -1,0 +1,141 @@
+"""From similarities to a decision: one normalisation, and one calibration. docs/recognition.md explains both.
+
+Similarities are in standard deviations of synthetic strangers'. Any function here takes several searches at once, along
+leading axes. They add, multiply and divide in a fixed order, so every machine gives the same bits.
+"""
+
+import json
+import math
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auricle.golden.contract.formats import EVIDENCE
+from auricle.host.errors import AuricleError
+from auricle.host.recognition.templates import Templates
+
+Floats = NDArray[np.float64]
+
+FILE = Path(__file__).with_name("calibration.json")
+LOWEST = -99.0
+"""The similarity and the score where either picture has no usable ear."""
+COHORT = 32  # people
+
+_PER_SHORTFALL = 0.3 / EVIDENCE.one  # a less likely pose has to match better
+_PICTURES = (1, 0.5, 0.25)  # the weights of a person's most similar pictures
+_HUBNESS = 0.4  # the share of a template's excess commonness that comes off it
+_RUNNERS_UP = 5
+_HALF_TRUSTED = 12  # other people in the cohort
+
+
+class Calibration(NamedTuple):
+    """Where strangers' similarities end. `benchmarks/calibrate.py` fits these."""
+
+    floor: float  # in the worst condition, if the gallery shows nothing of it
+    relief: float  # of the floor, where a cohort vouches for the template: a constant, ...
+    per_template: float  # ... so much more for each unit of the template's commonness, ...
+    per_probe: float  # ... and so much less for each of the probe's
+    crowd: float  # beside the runners-up: a constant, ...
+    per_runner_up: float  # ... and so much for each unit of their mean
+    per_rate: float  # what divides the strangers' rate by e
+
+
+@cache
+def calibration(method: str) -> Calibration:
+    return Calibration(**json.loads(FILE.read_text())[method])
+
+
+def typicality(similarities: Floats) -> float:
+    """Sum up a pose's similarities to the prior's synthetic ears. A blurred ear has little else, and so resembles all."""
+    return math.fsum(np.sort(similarities)[-8:]) / 8
+
+
+def normalised(similarities: Floats, probe: Templates, templates: Templates) -> Floats:
+    """Take what is merely typical off `[poses, templates]`, and keep each template's best pose of the probe."""
+    own, theirs = (each["typicality"] + _PER_SHORTFALL * each["shortfall"] for each in (probe, templates))
+    return (similarities - own[:, None]).max(axis=0, initial=LOWEST) - theirs
+
+
+def commonness(similarities: Floats) -> Floats:
+    """Sum up normalised similarities to the cohort by their lower median, which one's own person hardly moves."""
+    if not similarities.shape[-1]:
+        return np.zeros(similarities.shape[:-1])
+    return np.sort(similarities, axis=-1)[..., (similarities.shape[-1] - 1) // 2]
+
+
+class Standing(NamedTuple):
+    """How each person stands in a search, `[..., people]`; the last three are the same for all of them."""
+
+    combined: Floats  # over their pictures
+    nearest: Floats  # the similarity of their most similar picture
+    commonness: Floats  # that picture's
+    runners_up: Floats  # the mean of `combined` over the five people after the best
+    probe_commonness: Floats
+    trust: Floats  # in the cohort, from 0 to 1
+
+
+def standing(
+    similarities: Floats,
+    common: Floats,
+    counts: NDArray[np.intp],
+    listed: NDArray[np.bool_],
+    cohort: Floats,
+    usual: float,
+) -> Standing:
+    """Sum up normalised `similarities[..., pictures]`, which lie person by person in runs of `counts`.
+
+    `common` is each picture's commonness, and `usual` that of the cohort's own. `cohort[..., people]` are the probe's
+    similarities to it. Only the people who are `listed` can be runners-up.
+    """
+    others = max(cohort.shape[-1] - 1, 0)
+    trust = others / (others + _HALF_TRUSTED)
+    ranks = np.arange(counts.max())
+    pictures = (np.cumsum(counts) - counts)[:, None] + np.minimum(ranks, counts[:, None] - 1)
+    lowered = np.where(
+        ranks < counts[:, None], (similarities - trust * _HUBNESS * (common - usual))[..., pictures], LOWEST
+    )
+    best, usable = -np.sort(-lowered, axis=-1), lowered > LOWEST / 2
+    total = weight = 0.0
+    for rank, share in zip(ranks, _PICTURES, strict=False):
+        counted = share * (usable.sum(axis=-1) > rank)
+        total, weight = total + counted * best[..., rank], weight + counted
+    combined = np.where(usable.any(axis=-1), total / np.maximum(weight, 1), LOWEST)
+
+    nearest = pictures[np.arange(len(counts)), similarities[..., pictures].argmax(axis=-1)]
+    following = -np.sort(-np.where(listed, combined, LOWEST), axis=-1)[..., 1 : _RUNNERS_UP + 1]
+    known = (following > LOWEST).sum(axis=-1, keepdims=True)
+    sums = np.where(following > LOWEST, following, 0).cumsum(axis=-1)[..., -1:] if following.size else 0
+    return Standing(
+        combined,
+        np.take_along_axis(similarities, nearest, axis=-1),
+        common[nearest],
+        np.where(known > 1, sums / np.maximum(known, 1), LOWEST),  # a lone runner-up may be the same person again
+        commonness(cohort)[..., None],
+        np.full_like(combined[..., :1], trust),
+    )
+
+
+def margins(stands: Standing, limits: Calibration) -> Floats:
+    """Return by how much each person clears both the floor and the crowd."""
+    relief = limits.relief + limits.per_template * stands.commonness - limits.per_probe * stands.probe_commonness
+    floor = limits.floor - stands.trust * np.maximum(relief, 0)
+    crowd = limits.crowd + limits.per_runner_up * stands.runners_up
+    return np.minimum(stands.nearest - floor, stands.combined - crowd)
+
+
+def scores(stands: Standing, limits: Calibration) -> Floats:
+    """Return the margins, lowered where need be so that nobody passes the person whose pictures are most similar."""
+    own, best = margins(stands, limits), stands.combined.argmax(axis=-1)[..., None]
+    behind = np.take_along_axis(stands.combined, best, axis=-1) - stands.combined
+    lowered = np.minimum(own, np.take_along_axis(own, best, axis=-1) - behind)
+    return np.where(stands.combined > LOWEST, lowered, LOWEST)
+
+
+def threshold(limits: Calibration, false_match_rate: float) -> float:
+    """Return the score that a stranger passes in so many searches."""
+    if not 0 < false_match_rate < 1:
+        raise AuricleError(f"the false-match rate must lie between 0 and 1, such as 0.001, not {false_match_rate}")
+    return round(-limits.per_rate * math.log(false_match_rate), 6)

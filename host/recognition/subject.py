@@ -1,0 +1,104 @@
+"""Decide which of a picture's detections are the subject's ear, or why none can be used."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from auricle.golden import CELL
+from auricle.golden.contract.detections import CONVINCING, PLAUSIBLE, Detection, Detections
+from auricle.golden.contract.formats import EVIDENCE
+from auricle.host.images import Crop, Photo
+from auricle.host.recognition import screening
+
+SMALLEST_SIDE = 24
+SMALLEST_EAR = 32  # pixels high
+_FOUND = -3 * EVIDENCE.one  # the least evidence for an ear that fills the picture
+_PER_HALVING = 2 * EVIDENCE.one  # more for each halving of its size below half of the picture
+_CLEARLY_LARGER = 1.35
+_CROP = 0.65  # ear heights from the centre to each side
+
+
+class Subject(NamedTuple):
+    """The poses that the ear may have. With a `flaw`, they may rank people but match nobody."""
+
+    poses: tuple[Detection, ...]
+    flaw: str | None = None
+
+
+def trimmed(photo: Photo) -> Photo:
+    """Cut off plain margins, which would make the ear seem small and the picture another shape."""
+    picture = photo.picture
+    if min(np.ptp(edge) for edge in (picture[0], picture[-1], picture[:, 0], picture[:, -1])) > 1:
+        return photo
+    rows, columns = (np.flatnonzero(np.ptp(picture, axis=axis) > 1) for axis in (1, 0))
+    if min(len(rows), len(columns)) < 3 * CELL:
+        return photo
+    return part(photo, columns[0], rows[0], columns[-1] + 1, rows[-1] + 1)
+
+
+def part(photo: Photo, left: float, top: float, right: float, bottom: float) -> Photo:
+    """Return what lies within these edges, which are in the picture's pixels."""
+    height, width = photo.picture.shape
+    x, y, far_x, far_y = _within((left, top, right, bottom), width, height)
+    return Photo(photo.picture[y:far_y, x:far_x], _in_photo((x, y, far_x, far_y), width, height, photo.region))
+
+
+def choose(found: Detections, photo: Photo | None) -> Subject:
+    """Take the one ear, or the one that is clearly the largest. `photo` is None for a reader's packet."""
+    if min(found.width, found.height) < SMALLEST_SIDE:
+        return Subject(found.ears, f"it is too small: each side needs {SMALLEST_SIDE} pixels")
+    places: list[list[Detection]] = []
+    for ear in found.ears:
+        if place := next((place for place in places if _overlap(ear, place[0])), None):
+            place.append(ear)
+        else:
+            places.append([ear])
+
+    if not places or places[0][0].evidence < CONVINCING:
+        texture = photo and screening.flaw(photo.picture)
+        if texture or not places or places[0][0].evidence < _least_evidence(places[0][0], found):
+            return Subject(found.ears, texture or "no ear was found in it")
+    # Beside a convincing ear a plausible one counts too. Without one, only a second that is nearly convincing does.
+    least = PLAUSIBLE if places[0][0].evidence >= CONVINCING else CONVINCING // 2
+    ears = [places[0], *(place for place in places[1:] if place[0].evidence >= least)]
+    largest = max(ears, key=lambda place: place[0].height)
+    rivals = [place for place in ears if _CLEARLY_LARGER * place[0].height > largest[0].height]
+    if len(rivals) > 1 or (largest is not ears[0] and largest[0].evidence < CONVINCING):
+        region = photo.region if photo else (0, 0, found.width, found.height)
+        crops = (",".join(map(str, _crop(place[0], found, region))) for place in ears)
+        return Subject(
+            (), f"it shows {len(ears)} ears: choose one with {' or '.join(f'--crop {crop}' for crop in crops)}"
+        )
+    poses = tuple(largest) if largest[0].evidence >= CONVINCING else found.ears
+    if largest[0].height < SMALLEST_EAR:
+        return Subject(poses, f"its ear is too small: it needs {SMALLEST_EAR} pixels, and has {largest[0].height:.0f}")
+    return Subject(poses)
+
+
+def _least_evidence(ear: Detection, found: Detections) -> float:
+    """Faint likenesses of a small ear turn up in any scene."""
+    return _FOUND + _PER_HALVING * max(math.log2(max(found.width, found.height) / (2 * max(ear.height, 1))), 0)
+
+
+def _overlap(one: Detection, other: Detection) -> bool:
+    return 2 * abs(one.matrix[:, 2] - other.matrix[:, 2]).max() <= max(one.height, other.height)
+
+
+def _crop(ear: Detection, found: Detections, region: Crop) -> Crop:
+    """Return the box around an ear, in the photo's pixels."""
+    centre, reach = ear.matrix[:, 2], _CROP * np.hypot(*(ear.matrix[:, :2] * (0.7, 1)).T)
+    edges = _within((*centre - reach, *centre + reach), found.width, found.height)
+    return _in_photo(edges, found.width, found.height, region)
+
+
+def _within(edges: tuple[float, ...], width: int, height: int) -> tuple[int, ...]:
+    """Round left, top, right and bottom outward, to at least one pixel of the picture."""
+    left, top = (min(max(math.floor(edge), 0), side - 1) for edge, side in zip(edges, (width, height), strict=False))
+    return left, top, min(max(math.ceil(edges[2]), left + 1), width), min(max(math.ceil(edges[3]), top + 1), height)
+
+
+def _in_photo(edges: tuple[int, ...], width: int, height: int, region: Crop) -> Crop:
+    left, right = (region[0] + x * region[2] // width for x in edges[::2])
+    top, bottom = (region[1] + y * region[3] // height for y in edges[1::2])
+    return left, top, right - left, bottom - top
