@@ -5,7 +5,7 @@ repeated with each condition left out in turn, which shows what to expect of a c
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,9 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import differential_evolution
 
+from auricle.golden import Config
+from auricle.host.engines import GoldenEngine
+from auricle.host.images import whole
 from auricle.host.recognition import DEFAULT_FALSE_MATCH_RATE, GALLERY_METHODS, scoring
+from auricle.host.recognition.methods import Method
+from auricle.host.recognition.prior import shipped
+from auricle.host.recognition.recogniser import Recogniser
 from auricle.host.recognition.scoring import Calibration, Floats, Standing
-from benchmarks.conditions import FITTED, REAL
+from auricle.host.recognition.templates import Descriptor, Stack, joined
+from benchmarks.conditions import FITTED, REAL, condition
 from benchmarks.searches import GALLERIES, Cell, Table, cells, tabulate
 
 LIMIT = 0.006  # well under the 1% that is promised, since a cell's rate is a matter of a few alike pairs
@@ -83,7 +90,7 @@ def fit(others: Searches, counted: NDArray[np.bool_], genuine: Searches, weights
 
     def limits(values: Floats) -> Calibration:
         floor, relief, per_template, per_probe, crowd, per_runner_up = values
-        return Calibration(floor, relief, per_template, per_probe, crowd, per_runner_up, 0)
+        return Calibration(0, 0, floor, relief, per_template, per_probe, crowd, per_runner_up, 0)
 
     def loss(values: Floats) -> float:
         excess = np.maximum(others.passed(limits(values))[counted] - LIMIT, 0)
@@ -103,6 +110,35 @@ def with_rate(limits: Calibration, others: Searches) -> Calibration:
     threshold = scoring.threshold(limits, DEFAULT_FALSE_MATCH_RATE)
     moved = limits._replace(floor=limits.floor - threshold, crowd=limits.crowd - threshold)
     return Calibration(*(round(float(value), 3) for value in moved))
+
+
+def fit_blur(ears: Path, method: str) -> dict[str, float]:
+    """Find the blur of the least sharp real set, and what brings out-of-focus strangers down to sharp ones."""
+    recogniser = Recogniser(Method(method, Config(), {}), shipped(method), GoldenEngine())
+
+    def described(name: str) -> list[Descriptor]:
+        return [recogniser.probe(whole(theirs[0])).poses[0] for theirs in condition(ears, name).enrolled.values()]
+
+    def tail(poses: list[Descriptor]) -> Callable[[float], float]:
+        stack = Stack(joined([pose.template for pose in poses]))
+        found, apart = (
+            np.array([recogniser.prior.similarity(pose, stack) for pose in poses]),
+            ~np.eye(len(poses), dtype=bool),
+        )
+        excess = np.maximum(stack.templates["blur"] - sharp, 0)
+        return lambda slope: np.quantile((found - slope * np.sqrt(np.outer(excess, excess)))[apart], 0.995)
+
+    real = {name: described(name) for name in REAL}
+    sharp = max(float(np.quantile([pose.template["blur"] for pose in poses], 0.75)) for poses in real.values())
+    usual, blurred = tail(real["loose"]), tail(described("out of focus"))
+    return {"sharp": round(sharp, 3), "per_blur": next(slope for slope in range(400) if blurred(slope) <= usual(slope))}
+
+
+def store(method: str, values: dict[str, float]) -> None:
+    stored = json.loads(scoring.FILE.read_text())
+    stored[method] |= values
+    scoring.FILE.write_text(json.dumps(stored, indent=2) + "\n")
+    scoring.calibration.cache_clear()
 
 
 def calibrate(table: Table, leave_out: bool) -> Calibration:
@@ -130,9 +166,9 @@ def calibrate(table: Table, leave_out: bool) -> Calibration:
 @click.option("--leave-out/--no-leave-out", default=True)
 def main(ears: Path, methods: tuple[str, ...], leave_out: bool) -> None:
     for method in methods:
-        limits = calibrate(tabulate(ears, method, FITTED), leave_out)
-        stored = json.loads(scoring.FILE.read_text()) | {method: limits._asdict()}
-        scoring.FILE.write_text(json.dumps(stored, indent=2) + "\n")
+        blur = fit_blur(ears, method)
+        store(method, blur)
+        store(method, calibrate(tabulate(ears, method, FITTED), leave_out)._asdict() | blur)
 
 
 if __name__ == "__main__":

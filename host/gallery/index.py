@@ -1,7 +1,6 @@
 """One state of a gallery, held ready for searches."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from auricle.host.recognition.templates import TEMPLATE, Sketches, Stack, joined
 CACHED_BYTES = 64 << 20  # of templates
 SCORED_AT_ONCE = 1024  # pictures
 # A shortlist holds so many pictures or a 64th of all, whichever is more; and at least so many people.
-SHORTLIST_PICTURES, SHORTLIST_PEOPLE = 56, 20
+SHORTLIST_PICTURES, SHORTLIST_PEOPLE = 80, 20
 
 
 def shortlisted(likeness: Floats, counts: NDArray[np.intp]) -> NDArray[np.bool_]:
@@ -47,10 +46,9 @@ class Index:
         self._sketches = None if everybody else Sketches(records.sketches(self.pictures.tolist()))
         self._cache: dict[int, bytes] = {}
         self._cached_bytes = 0
-
-    @cached_property
-    def _usual(self) -> float:
-        return float(scoring.commonness(self.recogniser.cohort["commonness"]))
+        cohort = records.model()["cohort"].view(TEMPLATE)
+        self._cohort = [cohort[at : at + 1].tobytes() for at in range(len(cohort))]
+        self._usual = float(scoring.commonness(cohort["commonness"]))
 
     def choose(self, probe: Probe, top: int, also: Sequence[int] = ()) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
         """Return the people to score, at least `top` of them, in order of enrolment; and which make the shortlist."""
@@ -91,10 +89,10 @@ class Index:
         self, probe: Probe, people: NDArray[np.intp], listed: NDArray[np.bool_], pictures: Sequence[bytes]
     ) -> Floats:
         """Score `people`, given their pictures' templates."""
-        stands = scoring.standing(
-            *self.similarities(probe, pictures), self.counts[people], listed, probe.cohort, self._usual
-        )
-        return scoring.scores(stands, scoring.calibration(self.recogniser.method.name))
+        found, common = self.similarities(probe, [*pictures, *self._cohort])  # together, they fill fewer batches
+        own = len(pictures)
+        stands = scoring.standing(found[:own], common[:own], self.counts[people], listed, found[own:], self._usual)
+        return scoring.scores(stands, self.recogniser.limits)
 
     def _load(self, records: Records, number: int) -> bytes:
         if self._cached_bytes > CACHED_BYTES:

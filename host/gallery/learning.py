@@ -40,17 +40,15 @@ def cohort(people: int) -> list[int]:
 def recogniser(recipe: Recipe, engine: Engine, records: Records | None) -> Recogniser:
     """Return the recogniser of a gallery, or of one that is yet to be made."""
     method = Method(recipe.method, recipe.config, recipe.settings)
-    model = records.model() if records and records.state().revision == revision() else {}
     if method.is_default:
         prior = shipped(method.name)
-    elif "weights" in model:
-        prior = Prior.from_arrays(model)
+    elif records and records.state().revision == revision():
+        prior = Prior.from_arrays(records.model())
     else:
         from auricle.host.recognition.fitting import learn_prior
 
         prior = learn_prior(method)
-    members = model["cohort"].view(TEMPLATE) if "cohort" in model else None
-    return Recogniser(method, prior, engine, recipe.locate, members)
+    return Recogniser(method, prior, engine, recipe.locate)
 
 
 class Lesson:

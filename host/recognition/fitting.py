@@ -16,7 +16,6 @@ from auricle.host.recognition.prior import Prior
 from auricle.host.recognition.templates import Stack, joined
 from auricle.host.synthetic.snapshots import SIDE, snapshot
 
-REFERENCE_EARS = 32
 _RIDGE = 0.05  # of the mean variance, added to each before whitening
 _AXIS_LENGTH = 160  # of the whitening's columns, which leaves 16 bits room
 _EVEN = 16  # a zone's weight, if all are alike
@@ -28,10 +27,10 @@ def learn_prior(method: Method, people: int = 64) -> Prior:
     def found(number: int) -> Detection | None:
         return next(iter(golden.read(snapshot(*divmod(number, 2))[0], method.config, method.outputs).ears), None)
 
-    ears = list(batch.in_parallel(found, range(2 * (people + max(people // 2, REFERENCE_EARS + 4)))))
+    ears = list(batch.in_parallel(found, range(2 * (people + people // 2))))
     cells = [method.cells(ear, SIDE, SIDE)[0] for ear in ears[: 2 * people] if ear]
     spaces = tuple(_learn_space(channel, seed) for seed, channel in enumerate(zip(*cells, strict=True)))
-    prior = Prior(spaces, np.full(ZONES, _EVEN, np.int32), np.array([0.0, 1.0]), joined([]))
+    prior = Prior(spaces, np.full(ZONES, _EVEN, np.int32), np.array([0.0, 1.0]), np.zeros(1))
 
     pairs = zip(ears[2 * people :: 2], ears[2 * people + 1 :: 2], strict=True)
     first, second = zip(
@@ -47,7 +46,9 @@ def learn_prior(method: Method, people: int = 64) -> Prior:
         weights = np.rint(_EVEN / 2 * (1 + learned / learned.mean())).astype(np.int32)
     strangers = np.concatenate([stack.agreement(probe, weights) for probe in second])[~same]
     spread = np.array([strangers.mean(), strangers.std()])
-    return dataclasses.replace(prior, weights=weights, strangers=spread, ears=stack.templates[:REFERENCE_EARS])
+    return dataclasses.replace(
+        prior, weights=weights, strangers=spread, smoothness=np.median(stack.templates["blur"], keepdims=True)
+    )
 
 
 def _unit(vectors: NDArray[np.generic]) -> NDArray[np.float32]:

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from auricle.golden.contract.detections import Detection
 from auricle.golden.contract.formats import POSE
 from auricle.host.recognition.descriptor import Space, sign_bits
-from auricle.host.recognition.layout import FULL, UNIT
+from auricle.host.recognition.layout import BYTES, COLUMNS, FULL, UNIT
 from auricle.host.recognition.methods import Method
-from auricle.host.recognition.templates import TEMPLATE, UNSEEN, Descriptor, Stack, Templates
+from auricle.host.recognition.templates import TEMPLATE, UNSEEN, Descriptor, Stack
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -27,7 +27,7 @@ class Prior:
     spaces: tuple[Space, ...]  # by channel
     weights: NDArray[np.int32]  # of the zones
     strangers: NDArray[np.float64]  # the mean agreement of two synthetic people, and its standard deviation
-    ears: Templates  # of synthetic people
+    smoothness: NDArray[np.float64]  # [1]: the usual agreement of a synthetic ear's neighbouring blocks
 
     def describe(self, method: Method, ear: Detection, width: int, height: int) -> Descriptor:
         """Describe a detection in a picture of this size. The channels share a block's bytes equally."""
@@ -39,6 +39,7 @@ class Prior:
         template["bits"], template["seen"] = bits[FULL.places], inside[FULL.places]
         template["pose"] = ear.pose * np.int64(UNIT) // (POSE.one * np.repeat([width, height], 3))
         template["evidence"], template["tight"] = ear.evidence, ear.height > _TIGHT * max(width, height)
+        template["blur"] = _smoothness(bits, FULL.places[inside[FULL.places]]) - self.smoothness
         return Descriptor(bits, template)
 
     def similarity(self, probe: Descriptor, stack: Stack) -> NDArray[np.float64]:
@@ -49,13 +50,20 @@ class Prior:
     def arrays(self) -> Arrays:
         spaces = {name: [getattr(space, name) for space in self.spaces] for name in Space._fields}
         named = {f"{name}.{index}": each for name, arrays in spaces.items() for index, each in enumerate(arrays)}
-        return named | {"weights": self.weights, "strangers": self.strangers, "ears": self.ears.view(np.uint8)}
+        return named | {"weights": self.weights, "strangers": self.strangers, "smoothness": self.smoothness}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Prior":
         channels = range(sum(name.startswith("centre.") for name in arrays))
         spaces = (Space(*(arrays[f"{name}.{index}"] for name in Space._fields)) for index in channels)
-        return cls(tuple(spaces), arrays["weights"], arrays["strangers"], arrays["ears"].view(TEMPLATE))
+        return cls(tuple(spaces), arrays["weights"], arrays["strangers"], arrays["smoothness"])
+
+
+def _smoothness(bits: NDArray[np.uint8], places: NDArray[np.int64]) -> float:
+    """Return the agreement of blocks with their neighbours to the right and below."""
+    words = bits.view("<u8")
+    differing = np.bitwise_count(words[places] ^ words[places + np.array([[1], [COLUMNS]])]).sum()
+    return 1 - int(differing) / (8 * BYTES * max(len(places), 1))
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from auricle.host.recognition.prior import Prior
 from auricle.host.recognition.scoring import Floats
 from auricle.host.recognition.templates import Descriptor, Stack, Templates, joined
 
+_MOST_BLUR = 10  # what equally blurred strangers would gain, in standard deviations
 _AROUND_LOCATED = 0.35  # of the locator's box, on each side: it often cuts the ear
 
 
@@ -24,26 +26,23 @@ class Probe:
 
     poses: tuple[Descriptor, ...]
     templates: Templates
-    cohort: Floats  # its normalised similarity to each of the cohort
     flaw: str | None
     ears: tuple[Detection, ...]
     photo: Photo | None  # the part of the picture that was read, to which the ears' poses refer
 
 
+@dataclass(frozen=True)
 class Recogniser:
-    """Keeps no state: every result is a function of the arguments. `cohort` is one template each of some people."""
+    """Keeps no state: every result is a function of the arguments."""
 
-    def __init__(
-        self,
-        method: Method,
-        prior: Prior,
-        engine: engines.Engine,
-        locate: bool = False,
-        cohort: Templates | None = None,
-    ) -> None:
-        self.method, self.prior, self.engine, self.locate = method, prior, engine, locate
-        self.cohort = joined([]) if cohort is None else cohort
-        self._references = Stack(joined([prior.ears, self.cohort]))
+    method: Method
+    prior: Prior
+    engine: engines.Engine
+    locate: bool = False
+
+    @cached_property
+    def limits(self) -> scoring.Calibration:
+        return scoring.calibration(self.method.name)
 
     def probe(self, seen: Photo | Detections) -> Probe:
         """Describe a photo, for which the engine is asked once, or what a reader has already found in one."""
@@ -56,24 +55,19 @@ class Recogniser:
             found = engines.read(self.engine, photo.picture, self.method.outputs)
         ears, flaw = subject.choose(found, photo)
         poses = tuple(self.prior.describe(self.method, ear, found.width, found.height) for ear in ears)
-        synthetic, similarities = len(self.prior.ears), self._similarities(poses, self._references)
-        for pose, ear, row in zip(poses, ears, similarities, strict=True):
-            pose.template["typicality"] = scoring.typicality(row[:synthetic])
+        for pose, ear in zip(poses, ears, strict=True):
             pose.template["shortfall"] = ears[0].evidence - ear.evidence
         templates = joined([pose.template for pose in poses])
-        return Probe(
-            poses, templates, scoring.normalised(similarities[:, synthetic:], templates, self.cohort), flaw, ears, photo
-        )
+        if not flaw and scoring.blur(templates, self.limits)[0] > _MOST_BLUR:
+            flaw = "it is too blurred"
+        return Probe(poses, templates, flaw, ears, photo)
 
     def compare(self, poses: Sequence[Descriptor], stack: Stack) -> Floats:
         """Return each template's normalised similarity to the best of a probe's poses."""
-        own = joined([pose.template for pose in poses])
-        return scoring.normalised(self._similarities(poses, stack), own, stack.templates)
-
-    def _similarities(self, poses: Sequence[Descriptor], stack: Stack) -> Floats:
-        return np.array([self.prior.similarity(pose, stack) for pose in poses]).reshape(
+        found = np.array([self.prior.similarity(pose, stack) for pose in poses]).reshape(
             len(poses), len(stack.templates)
         )
+        return scoring.normalised(found, joined([pose.template for pose in poses]), stack.templates, self.limits)
 
     def _framed(self, photo: Photo) -> Photo:
         if not self.locate:

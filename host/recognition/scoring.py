@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from auricle.golden.contract.detections import CONVINCING
 from auricle.golden.contract.formats import EVIDENCE
 from auricle.host.errors import AuricleError
 from auricle.host.recognition.templates import Templates
@@ -24,7 +25,9 @@ LOWEST = -99.0
 """The similarity and the score where either picture has no usable ear."""
 COHORT = 32  # people
 
-_PER_SHORTFALL = 0.3 / EVIDENCE.one  # a less likely pose has to match better
+# For each unit of the reader's evidence: that a pose has; that it lacks beside its picture's best pose; and that the
+# better of two poses lacks to convince.
+_PER_EVIDENCE, _PER_SHORTFALL, _PER_DOUBT = (each / EVIDENCE.one for each in (0.1, 0.3, 2.5))
 _PICTURES = (1, 0.5, 0.25)  # the weights of a person's most similar pictures
 _HUBNESS = 0.4  # the share of a template's excess commonness that comes off it
 _RUNNERS_UP = 5
@@ -34,6 +37,8 @@ _HALF_TRUSTED = 12  # other people in the cohort
 class Calibration(NamedTuple):
     """Where strangers' similarities end. `benchmarks/calibrate.py` fits these."""
 
+    sharp: float  # a template's blur up to which strangers gain nothing, ...
+    per_blur: float  # ... and their gain for each unit beyond
     floor: float  # in the worst condition, if the gallery shows nothing of it
     relief: float  # of the floor, where a cohort vouches for the template: a constant, ...
     per_template: float  # ... so much more for each unit of the template's commonness, ...
@@ -48,15 +53,21 @@ def calibration(method: str) -> Calibration:
     return Calibration(**json.loads(FILE.read_text())[method])
 
 
-def typicality(similarities: Floats) -> float:
-    """Sum up a pose's similarities to the prior's synthetic ears. A blurred ear has little else, and so resembles all."""
-    return math.fsum(np.sort(similarities)[-8:]) / 8
+def blur(templates: Templates, limits: Calibration) -> Floats:
+    """Return how much strangers gain on each template if they are as blurred as it is."""
+    return limits.per_blur * np.maximum(templates["blur"] - limits.sharp, 0)
 
 
-def normalised(similarities: Floats, probe: Templates, templates: Templates) -> Floats:
-    """Take what is merely typical off `[poses, templates]`, and keep each template's best pose of the probe."""
-    own, theirs = (each["typicality"] + _PER_SHORTFALL * each["shortfall"] for each in (probe, templates))
-    return (similarities - own[:, None]).max(axis=0, initial=LOWEST) - theirs
+def normalised(similarities: Floats, probe: Templates, templates: Templates, limits: Calibration) -> Floats:
+    """Take off `[poses, templates]` what two pictures share whoever they show, and keep the probe's best pose.
+
+    Two blurred ears are alike, and so are two typical ones. Two things that may not be ears can be very alike.
+    """
+    own, theirs = probe[:, None], templates
+    shared = np.sqrt(blur(own, limits) * blur(theirs, limits))
+    doubt = _PER_DOUBT * np.maximum(CONVINCING - np.maximum(own["evidence"], theirs["evidence"]), 0)
+    first, second = (_PER_EVIDENCE * each["evidence"] + _PER_SHORTFALL * each["shortfall"] for each in (own, theirs))
+    return (similarities - shared - doubt - first - second).max(axis=0, initial=LOWEST)
 
 
 def commonness(similarities: Floats) -> Floats:

@@ -15,6 +15,7 @@ SMALLEST_SIDE = 24
 SMALLEST_EAR = 32  # pixels high
 _FOUND = -3 * EVIDENCE.one  # the least evidence for an ear that fills the picture
 _PER_HALVING = 2 * EVIDENCE.one  # more for each halving of its size below half of the picture
+_LARGEST = 1.4  # an ear's height, in the picture's longer sides
 _CLEARLY_LARGER = 1.35
 _CROP = 0.65  # ear heights from the centre to each side
 
@@ -48,17 +49,18 @@ def choose(found: Detections, photo: Photo | None) -> Subject:
     """Take the one ear, or the one that is clearly the largest. `photo` is None for a reader's packet."""
     if min(found.width, found.height) < SMALLEST_SIDE:
         return Subject(found.ears, f"it is too small: each side needs {SMALLEST_SIDE} pixels")
+    possible = tuple(ear for ear in found.ears if _may_be_ear(ear, found))
+    if not possible or possible[0].evidence < CONVINCING:
+        texture = photo and screening.flaw(photo.picture)
+        if texture or not possible:
+            return Subject(found.ears, texture or "no ear was found in it")
     places: list[list[Detection]] = []
-    for ear in found.ears:
+    for ear in possible:
         if place := next((place for place in places if _overlap(ear, place[0])), None):
             place.append(ear)
         else:
             places.append([ear])
 
-    if not places or places[0][0].evidence < CONVINCING:
-        texture = photo and screening.flaw(photo.picture)
-        if texture or not places or places[0][0].evidence < _least_evidence(places[0][0], found):
-            return Subject(found.ears, texture or "no ear was found in it")
     # Beside a convincing ear a plausible one counts too. Without one, only a second that is nearly convincing does.
     least = PLAUSIBLE if places[0][0].evidence >= CONVINCING else CONVINCING // 2
     ears = [places[0], *(place for place in places[1:] if place[0].evidence >= least)]
@@ -70,15 +72,16 @@ def choose(found: Detections, photo: Photo | None) -> Subject:
         return Subject(
             (), f"it shows {len(ears)} ears: choose one with {' or '.join(f'--crop {crop}' for crop in crops)}"
         )
-    poses = tuple(largest) if largest[0].evidence >= CONVINCING else found.ears
+    poses = tuple(largest) if largest[0].evidence >= CONVINCING else possible
     if largest[0].height < SMALLEST_EAR:
         return Subject(poses, f"its ear is too small: it needs {SMALLEST_EAR} pixels, and has {largest[0].height:.0f}")
     return Subject(poses)
 
 
-def _least_evidence(ear: Detection, found: Detections) -> float:
-    """Faint likenesses of a small ear turn up in any scene."""
-    return _FOUND + _PER_HALVING * max(math.log2(max(found.width, found.height) / (2 * max(ear.height, 1))), 0)
+def _may_be_ear(ear: Detection, found: Detections) -> bool:
+    """Faint likenesses of a small ear turn up in any scene, and of a huge one in the picture's own outline."""
+    size = max(ear.height, 1) / max(found.width, found.height)
+    return size < _LARGEST and ear.evidence >= _FOUND + _PER_HALVING * max(-math.log2(2 * size), 0)
 
 
 def _overlap(one: Detection, other: Detection) -> bool:

@@ -15,7 +15,7 @@ from auricle.host.recognition.layout import BYTES, COLUMNS, FULL, ROWS, SKETCH, 
 TEMPLATE = np.dtype(
     [
         ("bits", "u1", (len(FULL.places), BYTES)),
-        ("typicality", "<f8"),  # similarity to synthetic ears
+        ("blur", "<f8"),  # how much more than usual its neighbouring blocks agree
         ("commonness", "<f8"),  # similarity to the gallery's cohort
         ("pose", "<i4", 6),  # in `UNIT` of the picture's sides
         ("evidence", "<i2"),
@@ -35,7 +35,6 @@ UNSEEN = np.frombuffer(hashlib.shake_128(b"unseen").digest(ROWS * COLUMNS * BYTE
 _AREA = int(FULL.regions.sum())
 _USUAL = 0.12  # strangers' agreement, about which that of a partial template is scaled
 _STILL_BY_CHANCE = 0.05
-_WEAK = CONVINCING // 3
 _IN_ZONE = (np.arange(ZONES)[:, None] == ZONE).astype(np.int32)
 
 
@@ -80,7 +79,7 @@ class Stack:
         own, theirs = probe.template[0], self.templates
         total = matching.in_place(probe.bits.view("<u8"), own["pose"], self.bits.view("<u8"), self.seen, self.poses)
         still = np.maximum(total / np.maximum(matching.CHANCE * self.seen.sum(axis=1), 1) - _STILL_BY_CHANCE, 0)
-        weak = np.maximum(theirs["evidence"], own["evidence"]) < _WEAK
+        weak = np.maximum(theirs["evidence"], own["evidence"]) < CONVINCING
         return still * np.where(weak, 1, np.where(theirs["tight"] & own["tight"], 0, 0.5))
 
 
