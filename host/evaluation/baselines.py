@@ -9,21 +9,19 @@ from numpy.typing import NDArray
 from auricle.golden import Output
 from auricle.host.engines import Engine
 from auricle.host.evaluation.chainlets import pooled_chainlets
-from auricle.host.recognition.locator import locate_as_printed
-from auricle.host.recognition.method import Arrays, Picture, Probe
 from auricle.host.evaluation.moments import printed_moments
-from auricle.host.recognition.pairwise import fit_pairwise_svm
 from auricle.host.evaluation.views import frame_size, pose_grid, views, whole
+from auricle.host.images import Picture
+from auricle.host.recognition.locator import locate_as_printed
+from auricle.host.recognition.pairwise import fit_pairwise_svm
 
 Vectors = NDArray[np.float32]
 
+_PIXELS, _MULTIPLE = 9000, 16  # of a frame, and of its sides
+
 
 class Baseline(ABC):
-    """One view of a picture gives one vector; by default the nearest template wins."""
-
-    shortlist = 2**31  # everybody
-    pixels = 9000
-    multiple = 16
+    """One view of a picture gives one vector; by default the nearest template wins. Call `fit` first."""
 
     def __init__(self, engine: Engine, *, locate: bool) -> None:
         self.engine = engine
@@ -33,40 +31,29 @@ class Baseline(ABC):
     def describe(self, frames: NDArray[np.uint8]) -> NDArray[np.generic]:
         """Describe each frame."""
 
-    def learn(self, vectors: Vectors, same: NDArray[np.bool_]) -> Arrays:
+    def learn(self, vectors: Vectors, same: NDArray[np.bool_]) -> None:  # noqa: B027  not all of them learn
         """Learn from the sample's vectors, where `same[i, j]` says that two are one person's."""
-        return {}
 
-    def compare(self, model: Arrays, probe: Vectors, templates: Vectors) -> NDArray[np.floating]:
+    def compare(self, probe: Vectors, templates: Vectors) -> NDArray[np.floating]:
         """Score one vector against many."""
         return -np.linalg.norm(templates - probe, axis=1)
 
-    def fit(self, people: Sequence[Sequence[Picture]]) -> Arrays:
+    def fit(self, people: Sequence[Sequence[Picture]]) -> None:
+        """Choose the frame, learn, and note the impostors' scores."""
         pictures = [picture for person in people for picture in person]
         owners = np.repeat(np.arange(len(people)), [len(person) for person in people])
         same = owners[:, None] == owners
-        model: Arrays = {"size": np.array(frame_size(list(map(self._box, pictures)), self.pixels, self.multiple))}
-        vectors = np.stack([self._vector(model, picture) for picture in pictures])
-        model |= self.learn(vectors, same)
-        scores = np.stack([self.compare(model, vector, vectors) for vector in vectors])
-        return model | {"impostors": scores[~same]}
+        self._size = frame_size(list(map(self._box, pictures)), _PIXELS, _MULTIPLE)
+        vectors = np.stack(list(map(self.vector, pictures)))
+        self.learn(vectors, same)
+        self._impostors = np.stack([self.compare(vector, vectors) for vector in vectors])[~same]
 
-    def template(self, model: Arrays, picture: Picture) -> Arrays:
-        return {"vector": self._vector(model, picture), "embedding": np.ones(1, np.float32)}
+    def vector(self, picture: Picture) -> Vectors:
+        return self.describe(views(picture, self._box(picture), self._size, pose_grid())).ravel().astype(np.float32)
 
-    def probe(self, model: Arrays, picture: Picture) -> Probe:
-        return Probe(np.ones((1, 1), np.float32), {"vector": self._vector(model, picture)})
-
-    def score(self, model: Arrays, probe: Probe, templates: Sequence[Arrays]) -> NDArray[np.floating]:
-        return self.compare(model, probe.features["vector"], np.stack([template["vector"] for template in templates]))
-
-    def threshold(self, model: Arrays, pair_rate: float) -> float:
+    def threshold(self, pair_rate: float) -> float:
         """Read the threshold off the sample's impostors, as the papers do; it promises nothing about strangers."""
-        return float(np.quantile(model["impostors"], 1 - pair_rate)) if len(model["impostors"]) else np.inf
-
-    def _vector(self, model: Arrays, picture: Picture) -> Vectors:
-        frames = views(picture, self._box(picture), tuple(model["size"].tolist()), pose_grid())
-        return self.describe(frames).ravel().astype(np.float32)
+        return float(np.quantile(self._impostors, 1 - pair_rate)) if len(self._impostors) else np.inf
 
 
 class PrintedCermb(Baseline):
@@ -75,18 +62,18 @@ class PrintedCermb(Baseline):
     def describe(self, frames: NDArray[np.uint8]) -> Vectors:
         return pooled_chainlets(self.engine(frames, Output.CHAINCODE)[Output.CHAINCODE])
 
-    def learn(self, vectors: Vectors, same: NDArray[np.bool_]) -> Arrays:
+    def learn(self, vectors: Vectors, same: NDArray[np.bool_]) -> None:
         if same.all():
-            return {"weights": np.zeros((2, vectors.shape[1]), np.float32), "bias": np.array(0.0)}
+            self._weights, self._bias = np.zeros(2 * vectors.shape[1], np.float32), 0.0
+            return
         # With a linear k, the kernel k(a, c) + k(b, d) is the linear kernel on the two vectors end to end.
         impostors = np.random.default_rng(0).permutation(np.argwhere(~same))[: 4 * len(vectors)]
         pairs = np.vstack([np.argwhere(same), impostors])
-        weights, bias = fit_pairwise_svm(vectors[pairs].reshape(len(pairs), -1), same[pairs[:, 0], pairs[:, 1]])
-        return {"weights": weights.reshape(2, -1), "bias": np.array(bias)}
+        self._weights, self._bias = fit_pairwise_svm(vectors[pairs].reshape(len(pairs), -1), same[tuple(pairs.T)])
 
-    def compare(self, model: Arrays, probe: Vectors, templates: Vectors) -> NDArray[np.floating]:
-        of_template, of_probe = model["weights"].astype(np.float64)
-        return (templates * of_template).sum(axis=1) + probe @ of_probe + model["bias"]
+    def compare(self, probe: Vectors, templates: Vectors) -> NDArray[np.floating]:
+        of_template, of_probe = self._weights.reshape(2, -1).astype(np.float64)
+        return (templates * of_template).sum(axis=1) + probe @ of_probe + self._bias
 
 
 class PrintedHaar(Baseline):
@@ -110,8 +97,11 @@ class Eigenears(Baseline):
     def describe(self, frames: NDArray[np.uint8]) -> NDArray[np.uint8]:
         return self.engine(frames, Output.EQUALIZED)[Output.EQUALIZED]
 
-    def learn(self, vectors: Vectors, same: NDArray[np.bool_]) -> Arrays:
-        return {"axes": np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False).Vh[: self._components]}
+    def learn(self, vectors: Vectors, same: NDArray[np.bool_]) -> None:
+        self._axes = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False).Vh[: self._components]
 
-    def compare(self, model: Arrays, probe: Vectors, templates: Vectors) -> NDArray[np.floating]:
-        return -np.linalg.norm((templates - probe) @ model["axes"].T, axis=1)
+    def compare(self, probe: Vectors, templates: Vectors) -> NDArray[np.floating]:
+        return -np.linalg.norm((templates - probe) @ self._axes.T, axis=1)
+
+
+BASELINES: dict[str, type[Baseline]] = {"cermb-paper": PrintedCermb, "haar-paper": PrintedHaar, "pca": Eigenears}

@@ -9,7 +9,6 @@ from auricle.host import batch, images
 from auricle.host.errors import AuricleError, PictureError
 from auricle.host.gallery.records import digest
 from auricle.host.images import labels
-from auricle.host.recognition import screening
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +22,7 @@ class Dataset:
     folder: Path
     people: People
     skipped: int = 0
+    skip_bad: bool = False
 
     def title(self, file: Path) -> str:
         """Name a file without saying where the folder lies."""
@@ -32,8 +32,8 @@ class Dataset:
 def read(folder: str | os.PathLike[str], pattern: str | None = None, skip_bad: bool = False) -> Dataset:
     """Label a folder's pictures as `enroll` does.
 
-    A file that cannot be read, or that two people share, is an error. `skip_bad` leaves those out, and with them the
-    pictures that enrolment would refuse.
+    A file that cannot be read, or that two people share, is an error. `skip_bad` leaves those out, and later
+    keeps the pictures that enrolment refuses out of each gallery.
     """
     folder = Path(folder)
     if not folder.is_dir():
@@ -45,8 +45,7 @@ def read(folder: str | os.PathLike[str], pattern: str | None = None, skip_bad: b
             picture = images.load(file)
         except PictureError as error:
             return error
-        flaw = skip_bad and screening.flaw(picture)
-        return PictureError(f"{file}: cannot be an ear, as {flaw}") if flaw else digest(picture)
+        return digest(picture)
 
     people: People = {}
     originals: dict[object, Path] = {}
@@ -68,4 +67,4 @@ def read(folder: str | os.PathLike[str], pattern: str | None = None, skip_bad: b
         logger.warning(
             "%s (%d such in all); a probe that repeats an enrolled picture is no test", copies[0], len(copies)
         )
-    return Dataset(folder, dict(sorted(people.items())), len(owners) - sum(map(len, people.values())))
+    return Dataset(folder, dict(sorted(people.items())), len(owners) - sum(map(len, people.values())), skip_bad)

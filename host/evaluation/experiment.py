@@ -7,10 +7,13 @@ from typing import Any
 
 from auricle.host import engines, recognition
 from auricle.host.evaluation import figures, trials
+from auricle.host.evaluation.baseline_gallery import BaselineGallery
+from auricle.host.evaluation.baselines import BASELINES
 from auricle.host.evaluation.dataset import Dataset
 from auricle.host.evaluation.protocols import Protocol
 from auricle.host.gallery.gallery import Gallery
-from auricle.host.recognition.decision import DEFAULT_FALSE_MATCH_RATE
+from auricle.host.gallery.recipe import Recipe, gather_choices
+from auricle.host.recognition import DEFAULT_FALSE_MATCH_RATE
 
 
 @dataclass(frozen=True)
@@ -25,13 +28,25 @@ class Experiment:
     protocol: Protocol = field(default_factory=Protocol)
     swept: Mapping[str, Any] = field(default_factory=dict)
 
-    def new_gallery(self, engine: str | engines.Engine = "golden") -> Gallery:
+    def recipe(self) -> Recipe:
+        """Complete the choices with the defaults, or refuse them."""
+        choices = gather_choices(self.method, self.locate, self.settings, None)
+        recipe = Recipe.from_choices(choices)
+        recipe.confirm(choices, "the experiment")
+        recognition.check_settings(recipe.method, recipe.settings)
+        return recipe
+
+    def new_gallery(self, engine: engines.Engine) -> Gallery | BaselineGallery:
+        recipe = self.recipe()
+        if recipe.method in BASELINES:
+            settings = recognition.method_settings(recipe.method) | recipe.settings
+            return BaselineGallery(BASELINES[recipe.method](engine, locate=recipe.locate, **settings))
         return Gallery(method=self.method, locate=self.locate, settings=self.settings, engine=engine, progress=True)
 
     def check(self, dataset: Dataset) -> None:
         """Raise now what `run` would raise about the choices."""
         self.protocol.closed(dataset.people)
-        self.new_gallery().method  # noqa: B018
+        self.recipe()
 
 
 @dataclass(frozen=True)
@@ -47,11 +62,12 @@ class Outcome:
 def run(dataset: Dataset, experiment: Experiment) -> Outcome:
     protocol, names, rate = experiment.protocol, list(dataset.people), experiment.false_match_rate
     closed, opened = protocol.closed(dataset.people), protocol.open(dataset.people)
-    recipe = experiment.new_gallery().recipe
+    recipe = experiment.recipe()
     engine = engines.open_engine(experiment.engine, recipe.config)  # once: a board's port has one owner
 
-    comparisons = trials.compare(lambda: experiment.new_gallery(engine), closed, names, rate)
-    searches = trials.search(lambda: experiment.new_gallery(engine), opened, names, rate) if opened else None
+    bench = trials.Bench(lambda: experiment.new_gallery(engine), names, rate, dataset.skip_bad)
+    comparisons = bench.compare(closed)
+    searches = bench.search(opened) if opened else None
     return Outcome(
         experiment,
         comparisons,
@@ -62,7 +78,7 @@ def run(dataset: Dataset, experiment: Experiment) -> Outcome:
             "probes": len(closed[0].probes),
             **figures.closed_set(comparisons, protocol.seed),
             "open_set": searches and figures.open_set(searches, len(names), protocol.seed),
-            "skipped": dataset.skipped,
+            "skipped": dataset.skipped + len(bench.left_out),
             "locate": recipe.locate,
             "settings": dataclasses.asdict(recipe.config)
             | recognition.method_settings(recipe.method)

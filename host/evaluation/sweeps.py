@@ -51,7 +51,7 @@ def sweep(dataset: Dataset, experiments: Sequence[Experiment]) -> Iterator[Outco
     for experiment in experiments:
         outcome = run(dataset, experiment)
         if "bands" in experiment.swept:
-            outcome.figures.update(edge_statistics(dataset, experiment.new_gallery().recipe.config))
+            outcome.figures.update(edge_statistics(dataset, experiment.recipe().config))
         yield outcome
 
 
