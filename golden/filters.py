@@ -49,3 +49,16 @@ def check_filters(filters: NDArray[np.int8]) -> None:
     """Raise ValueError unless `filters` is a table that the reader can load."""
     if not isinstance(filters, np.ndarray) or filters.dtype != np.int8 or filters.shape != (ROWS, FILTERS):
         raise ValueError(f"the filters must be an array int8[{ROWS}, {FILTERS}]")
+
+
+def weights_of(filters: NDArray[np.int8] | None = None) -> NDArray[np.int16]:
+    """Return a table, or else the shipped one, as the stages take it: in one line, and widened."""
+    if filters is None:
+        return _shipped_weights()
+    check_filters(filters)
+    return filters.astype(np.int16).ravel()
+
+
+@cache
+def _shipped_weights() -> NDArray[np.int16]:
+    return weights_of(synthetic_filters())

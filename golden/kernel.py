@@ -17,6 +17,7 @@ import numba
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.compiler import Compiler
 from numba.core.runtime import rtsys
+from numba.core.types import unliteral
 
 logger = logging.getLogger(__name__)
 
@@ -98,7 +99,11 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Callab
 
 def stage(function: Callable[..., Any]) -> Callable[..., Any]:
     """A kernel that cannot allocate, and so counts no references: it works only on its caller's arrays."""
-    return kernel(function, _nrt=False)
+    compiled: Any = kernel(function, _nrt=False)
+    # Left alone, numba compiles a callee again for each constant that a caller passes.
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda arguments, keywords: resolve(tuple(map(unliteral, arguments)), keywords)
+    return compiled
 
 
 def inline(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -5,6 +5,8 @@ equalize -+-> band 1..N -> smooth -> sobel -> nms -> hysteresis -> clean -> brid
           +-> equalised pixels
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,7 +25,10 @@ from auricle.golden.stages.orientation import orientation
 from auricle.golden.stages.seams import seams
 from auricle.golden.stages.smooth import smooth
 from auricle.golden.stages.sobel import gradient, sobel
-from auricle.golden.stages.window import planes, surround
+from auricle.golden.stages.window import shaped, surround
+
+PLANES = 4
+"""Of 16 bits, that the stages work in."""
 
 
 def extract(frames: NDArray[np.uint8], config: Config = DEFAULT, outputs: Output = Output.ALL) -> Features:
@@ -31,20 +36,35 @@ def extract(frames: NDArray[np.uint8], config: Config = DEFAULT, outputs: Output
     check_frames(frames)
     count, height, width = frames.shape
     cells = (count, height // CELL, width // CELL, BINS)
-    codes = directions = None
-
+    codes: Any = np.empty(cells, np.uint8) if Output.CHAINCODE in outputs else None
+    directions: Any = np.empty(cells, np.uint16) if Output.ORIENTATION in outputs else None
     equalized = np.empty(frames.shape, np.uint8)
+    # One block, which malloc keeps for the next call. Several it returns to the system, and page faults are slow.
+    room = np.empty((PLANES, height + 2, width + 2), np.int16)
     # A strided or read-only array would have numba compile a second version.
-    equalize(frames if frames.flags.carray else frames.copy(), equalized)
-    if Output.CHAINCODE in outputs:
-        codes = np.empty(cells, np.uint8)
-        readings = config.outside == "zero", config.bridge == "printed", config.seams == "remove"
-        thresholds = int(config.low), int(config.high)  # numba dispatches slowly on a subclass
-        _chaincodes(equalized, config.bands, config.top, *thresholds, *readings, codes)
-    if Output.ORIENTATION in outputs:
-        directions = np.empty(cells, np.uint16)
-        _orientations(equalized, directions)
+    run_core(frames if frames.flags.carray else frames.copy(), config, room, equalized, codes, directions)
     return Features(codes, directions, equalized if Output.EQUALIZED in outputs else None)
+
+
+def run_core(
+    frames: NDArray[np.uint8],
+    config: Config,
+    room: NDArray[np.int16],
+    equalized: NDArray[np.uint8],
+    codes: NDArray[np.uint8] | None,
+    directions: NDArray[np.uint16] | None,
+) -> None:
+    """Write the equalised frames, and each other output that has an array. `room` is `PLANES` planes.
+
+    This stays in Python, so that an output which nobody asks for is neither compiled nor loaded.
+    """
+    equalize(frames, equalized)
+    if codes is not None:
+        low, high = int(config.low), int(config.high)  # numba dispatches slowly on a subclass
+        zero, printed, remove = config.outside == "zero", config.bridge == "printed", config.seams == "remove"
+        _chaincodes(equalized, config.bands, config.top, low, high, zero, printed, remove, room, codes)
+    if directions is not None:
+        _orientations(equalized, room, directions)
 
 
 @kernel
@@ -57,13 +77,14 @@ def _chaincodes(
     zero_outside: bool,
     printed_bridge: bool,
     remove_seams: bool,
+    room: NDArray[np.int16],
     out: NDArray[np.uint8],
 ) -> None:
     count, height, width = frames.shape
-    narrow, wide = planes(height, width, 4, 2)
+    narrow = room[2:].ravel().view(np.uint8).reshape((4, height + 2, width + 2))
     equalized, a, b = narrow[0], narrow[1], narrow[2]  # the stages take turns to write `a` and `b`
-    gradients, peaks = wide[0], wide[1].view(np.uint16)
-    merged = narrow[3].ravel()[: height * width].reshape(height, width)
+    gradients, peaks = room[0], room[1].view(np.uint16)
+    merged = shaped(narrow[3].ravel(), height, width)
     for index in range(count):
         surround(frames[index], equalized)
         merged.fill(0)
@@ -84,11 +105,11 @@ def _chaincodes(
 
 
 @kernel
-def _orientations(frames: NDArray[np.uint8], out: NDArray[np.uint16]) -> None:
+def _orientations(frames: NDArray[np.uint8], room: NDArray[np.int16], out: NDArray[np.uint16]) -> None:
     count, height, width = frames.shape
-    narrow, wide = planes(height, width, 2, 2)
-    equalized, smoothed, gx, gy = narrow[0], narrow[1], wide[0], wide[1]
-    columns = np.empty((BINS, width), np.int16)
+    narrow = room[2].ravel().view(np.uint8).reshape((2, height + 2, width + 2))
+    equalized, smoothed, gx, gy = narrow[0], narrow[1], room[0], room[1]
+    columns = shaped(room[3].ravel(), BINS, width)
     for index in range(count):
         surround(frames[index], equalized)
         smooth(equalized, smoothed)

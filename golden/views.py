@@ -22,7 +22,7 @@ from auricle.golden.contract.detections import (
 from auricle.golden.contract.formats import FACTOR
 from auricle.golden.contract.streams import BINS, CELL
 from auricle.golden.filters import FILTERS, SLIDER
-from auricle.golden.kernel import spliced, stage
+from auricle.golden.kernel import stage
 from auricle.golden.stages.bandpass import BROAD_MARGIN, FINE_MARGIN, bandpass, blur
 from auricle.golden.stages.choose import CANDIDATE, SLOTS
 from auricle.golden.stages.levels import STORE
@@ -33,7 +33,7 @@ from auricle.golden.stages.slide import SIZES
 from auricle.golden.stages.smooth import smooth
 from auricle.golden.stages.sobel import gradient
 from auricle.golden.stages.warp import PLACEMENT, pitch, place, warp
-from auricle.golden.stages.window import surround
+from auricle.golden.stages.window import shaped, surround
 
 MARGIN = FINE_MARGIN + 1  # of a search's view: the band's, and the gradient's
 MOST_CELLS = SLIDER.ear * FACTOR.one // (CELL * int(SIZES[-1])) + 4  # a side, at the smallest scale
@@ -54,8 +54,8 @@ class Room(NamedTuple):
     quads: NDArray[np.uint16]
     cells: NDArray[np.uint16]
     contrasts: NDArray[np.int32]
-    features: NDArray[np.int8]
-    hidden: NDArray[np.int8]
+    features: NDArray[np.int16]
+    hidden: NDArray[np.int16]
     sums: NDArray[np.int32]
     placement: NDArray[np.int32]
     lists: NDArray[np.int32]
@@ -71,30 +71,25 @@ def make_room() -> Room:
         quads=np.zeros((2, BINS, RUN // PITCH), np.uint16),
         cells=np.zeros(MOST_CELLS**2 * BINS, np.uint16),
         contrasts=np.zeros(MOST_CELLS**2, np.int32),
-        features=np.zeros(MOST_CELLS**2 * BINS, np.int8),
-        hidden=np.zeros(FILTERS, np.int8),
+        features=np.zeros(MOST_CELLS**2 * BINS, np.int16),
+        hidden=np.zeros(FILTERS, np.int16),
         sums=np.zeros(FILTERS, np.int32),
         placement=np.zeros(PLACEMENT, np.int32),
         lists=np.zeros((4, SLOTS, CANDIDATE), np.int32),
     )
 
 
-@spliced
-def _plane(memory: NDArray[np.generic], rows: int, columns: int) -> NDArray[np.generic]:
-    return memory[: rows * columns].reshape((rows, columns))
-
-
 @stage
-def look(room: Room, width: int, height: int, pose: NDArray[np.int32], pitch: int, out: NDArray[np.int8]) -> None:
+def look(room: Room, width: int, height: int, pose: NDArray[np.int32], pitch: int, out: NDArray[np.int16]) -> None:
     """Write the features `[rows, columns, 8]` of the stored picture, centred on a pose."""
     rows, columns, _ = out.shape
     high, wide = rows * CELL + 2 * MARGIN, columns * CELL + 2 * MARGIN
-    a, b, c = _plane(room.wide[0], high, wide), _plane(room.wide[1], high, wide), _plane(room.wide[2], high, wide)
+    a, b, c = shaped(room.wide[0], high, wide), shaped(room.wide[1], high, wide), shaped(room.wide[2], high, wide)
     high, wide = rows * CELL + 2, columns * CELL + 2
     band, gx, gy = (
-        _plane(room.narrow[0], high, wide),
-        _plane(room.wide[0], high, wide),
-        _plane(room.wide[1], high, wide),
+        shaped(room.narrow[0], high, wide),
+        shaped(room.wide[0], high, wide),
+        shaped(room.wide[1], high, wide),
     )
     cells = room.cells[: out.size].reshape(out.shape)
 
@@ -104,15 +99,15 @@ def look(room: Room, width: int, height: int, pose: NDArray[np.int32], pitch: in
     blur(b, 2, c, a)
     bandpass(b, a, 2, 0, SEARCH_SHIFT, band)
     gradient(band, gx, gy)
-    orientation(gx, gy, _plane(room.columns, BINS, columns * CELL), cells)
-    normalize(cells, room.placement, MARGIN, width, height, _plane(room.contrasts, rows, columns), out)
+    orientation(gx, gy, shaped(room.columns, BINS, columns * CELL), cells)
+    normalize(cells, room.placement, MARGIN, width, height, shaped(room.contrasts, rows, columns), out)
 
 
 @stage
 def align(room: Room, width: int, height: int, pose: NDArray[np.int32], out: NDArray[np.uint8]) -> None:
     """Write both bands of the ear at a pose, as `ALIGNED`."""
     high, wide = out.shape[1] + 2 * BROAD_MARGIN, out.shape[2] + 2 * BROAD_MARGIN
-    a, b, c = _plane(room.wide[0], high, wide), _plane(room.wide[1], high, wide), _plane(room.wide[2], high, wide)
+    a, b, c = shaped(room.wide[0], high, wide), shaped(room.wide[1], high, wide), shaped(room.wide[2], high, wide)
 
     place(pose, ACROSS, DOWN, wide - PITCH, high - PITCH, room.placement)
     warp(room.store, width, height, room.placement, room.lines, a)
@@ -139,8 +134,8 @@ def cut(band: NDArray[np.uint8], down: int, right: int, out: NDArray[np.uint8]) 
 def orientations(room: Room, equalized: NDArray[np.uint8], out: NDArray[np.uint8]) -> None:
     """Run equalised tiles through the core's orientation path, to `[bands, rows, columns, 8]` overlapping cells."""
     high, wide = TILE_HEIGHT + 2, TILE_WIDTH + 2
-    tile, smoothed = _plane(room.narrow[0], high, wide), _plane(room.narrow[1], high, wide)
-    gx, gy = _plane(room.wide[0], high, wide), _plane(room.wide[1], high, wide)
+    tile, smoothed = shaped(room.narrow[0], high, wide), shaped(room.narrow[1], high, wide)
+    gx, gy = shaped(room.wide[0], high, wide), shaped(room.wide[1], high, wide)
     for band in range(BANDS):
         for down in range(TILES):
             for right in range(TILES):
@@ -148,4 +143,4 @@ def orientations(room: Room, equalized: NDArray[np.uint8], out: NDArray[np.uint8
                 smooth(tile, smoothed)
                 gradient(smoothed, gx, gy)
                 cells = out[band, down * TILE_ROWS : (down + 1) * TILE_ROWS]
-                overlap(gx, gy, _plane(room.columns, BINS, RUN), room.quads, right * TILE_COLUMNS, cells)
+                overlap(gx, gy, shaped(room.columns, BINS, RUN), room.quads, right * TILE_COLUMNS, cells)

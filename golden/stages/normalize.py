@@ -35,7 +35,7 @@ def normalize(
     width: int,
     height: int,
     contrasts: NDArray[np.int32],
-    out: NDArray[np.int8],
+    out: NDArray[np.int16],
 ) -> None:
     """Write `[rows, columns, 8]` features of the cells that start `margin` pixels inside a view.
 

@@ -23,7 +23,7 @@ assert CHANGE.fraction == HIDDEN.fraction + WEIGHT.fraction
 
 
 @inline
-def _layer(inputs: NDArray[np.int8], weights: NDArray[np.int8], sums: NDArray[np.int32]) -> None:
+def _layer(inputs: NDArray[np.int16], weights: NDArray[np.int16], sums: NDArray[np.int32]) -> None:
     for lane in range(FILTERS):
         sums[lane] = BIAS * weights[len(inputs) * FILTERS + lane]
     correlate(inputs, len(inputs), weights, sums)
@@ -36,10 +36,10 @@ def _within(value: int, most: int) -> int:
 
 @stage
 def refine(
-    features: NDArray[np.int8],
-    weights: NDArray[np.int8],
+    features: NDArray[np.int16],
+    weights: NDArray[np.int16],
     quarters: int,
-    hidden: NDArray[np.int8],
+    hidden: NDArray[np.int16],
     sums: NDArray[np.int32],
     candidate: NDArray[np.int32],
 ) -> None:

@@ -1,13 +1,14 @@
 """Propose poses: by sliding the mean ear, at 16 turns and mirrored, over the picture; and from the picture's frame."""
 
 import numpy as np
+from numpy import maximum
 from numpy.typing import NDArray
 
 from auricle.golden.contract.formats import EVIDENCE, FACTOR, POSE, RECIPROCAL, SUM
 from auricle.golden.contract.streams import BINS, CELL
 from auricle.golden.filters import FILTERS, SLIDER
 from auricle.golden.kernel import inline, stage
-from auricle.golden.stages.choose import PRIOR, SCORE, insert
+from auricle.golden.stages.choose import PRIOR, SCORE, SLOTS, insert
 from auricle.golden.stages.correlate import correlate
 
 SCALES = 10
@@ -65,8 +66,8 @@ def cells_over(side: int, ear: int) -> int:
 
 @stage
 def slide(
-    features: NDArray[np.int8],
-    weights: NDArray[np.int8],
+    features: NDArray[np.int16],
+    weights: NDArray[np.int16],
     scene: NDArray[np.int32],
     scale: int,
     sums: NDArray[np.int32],
@@ -89,16 +90,21 @@ def slide(
                 correlate(
                     inputs[((row + line) * columns + column) * BINS :], run, weights[line * run * FILTERS :], sums
                 )
-            best = 0
+            peak = sums[0]
             for lane in range(FILTERS):
-                if sums[lane] > sums[best]:
-                    best = lane
+                peak = maximum(peak, sums[lane])
+            score = min(max(peak >> TO_EVIDENCE, -FRAMED >> 1), FRAMED >> 1) - scale * PER_SCALE
+            if count == SLOTS and score <= ranked[SLOTS - 1, SCORE]:
+                continue  # the list would drop it
+            best = 0
+            while sums[best] < peak:
+                best += 1
             for axis in range(2):
                 candidate[3 * axis] = ear * TURNS[best, 2 * axis] >> FACTOR_BITS
                 candidate[3 * axis + 1] = ear * TURNS[best, 2 * axis + 1] >> FACTOR_BITS
             candidate[2] = scene[2] + ((2 * column + SPAN - columns) * cell >> 1)
             candidate[5] = scene[5] + ((2 * row + SPAN - rows) * cell >> 1)
-            candidate[SCORE] = min(max(sums[best] >> TO_EVIDENCE, -FRAMED >> 1), FRAMED >> 1) - scale * PER_SCALE
+            candidate[SCORE] = score
             candidate[PRIOR] = TURN_PRIORS[best] - scale * PER_SCALE
             count = insert(candidate, ranked, count)
     return count

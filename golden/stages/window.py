@@ -7,10 +7,9 @@ the stage then sets to what its successor expects.
 
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from auricle.golden.kernel import inline
+from auricle.golden.kernel import inline, spliced
 
 Plane = NDArray[Any]
 """`[height + 2, width + 2]`, contiguous."""
@@ -19,15 +18,10 @@ Window = tuple[Any, ...]
 """NW, N, NE, W, centre, E, SW, S, SE."""
 
 
-@inline
-def planes(height: int, width: int, narrow: int, wide: int) -> tuple[NDArray[np.uint8], NDArray[np.int16]]:
-    """Allocate so many planes of 8 and of 16 bits.
-
-    They are one block, which malloc keeps for the next call. Several large ones it returns to the system, and the page
-    faults then cost more than the stages.
-    """
-    block = np.empty((narrow + 2 * wide, height + 2, width + 2), np.uint8)
-    return block[:narrow], block[narrow:].ravel().view(np.int16).reshape(wide, height + 2, width + 2)
+@spliced
+def shaped(memory: NDArray[Any], rows: int, columns: int) -> NDArray[Any]:
+    """Return the start of a line of memory as `[rows, columns]`."""
+    return memory[: rows * columns].reshape((rows, columns))
 
 
 @inline
