@@ -1,76 +1,137 @@
-"""Rank-1 and equal error rate of `fused`, on each set and in harder galleries."""
+"""Rank-1 and the share accepted, through `enroll` and `identify` with their defaults. Fails when a must is missed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import click
 import cv2
 import numpy as np
 
-from auricle.host import Gallery
-from auricle.host.evaluation.metrics import Curve
-from auricle.host.images import Picture
-from benchmarks.hard_sets import People, all_sets
+from auricle.host import Gallery, PictureError, images
+from auricle.host.images import Picture, Source
+from benchmarks.conditions import FOLDERS, condition, files
+
+People = Mapping[str, Sequence[Source]]
+Figures = tuple[float, float]
+"""Rank-1 and accepted, in per cent."""
+
+# Method, `locate`, the enrolled set, the probes' set, and the musts.
+ROWS = (
+    ("fused", False, "iitd-cropped", "iitd-cropped", (99, 92)),
+    ("fused", False, "iitd-raw", "iitd-raw", (99, 97)),
+    ("fused", False, "ami", "ami", (98, 89)),
+    ("fused", False, "loose", "loose", (96.9, 82)),
+    ("fused", False, "ring", "ring", (99, 96)),
+    ("fused", False, "ring", "loose", (87, 38)),
+    ("fused", False, "tube", "tube", (93, 78)),
+    ("fused", False, "awe", "awe", (66, 0)),
+    ("cermb", False, "iitd-cropped", "iitd-cropped", (99, 0)),
+    ("cermb", False, "loose", "loose", (75, 0)),
+    ("haar", False, "iitd-cropped", "iitd-cropped", (97, 0)),
+    ("haar", True, "iitd-raw", "iitd-raw", (95, 0)),
+    ("haar", False, "loose", "loose", (75, 0)),
+)
+TURNED_COSTS, BOTH_COSTS = 10, 5  # points, at most
 
 
-def measure(people: People, enrolled: int = 2, **settings: int) -> str:
-    """Enrol each person's first pictures. Rank-1 is `identify`'s, shortlist and all; the EER needs every score."""
-    gallery = Gallery(settings=settings)
-    gallery.enroll_many({name: pictures[:enrolled] for name, pictures in people.items()})
-    probes = [(name, picture) for name, pictures in people.items() for picture in pictures[enrolled:]]
-    named = [gallery.identify(picture).candidates[0].id == name for name, picture in probes]
-    scores = np.array([list(gallery.scores(picture).values()) for _, picture in probes])
-    genuine = np.array([name for name, _ in probes])[:, None] == np.array(list(people))
-    return f"{100 * np.mean(named):.1f} / {100 * Curve.of(scores, genuine).eer:.2f}"
+def enrolled(people: People, method: str = "fused", locate: bool = False) -> Gallery:
+    """A picture that is refused is left out, and its person's probes still count."""
+    gallery = Gallery(method=method, locate=locate)
+    gallery.enroll_many(people, on_bad=lambda _: None)
+    return gallery
 
 
-def rotated(people: People, by: int) -> People:
-    return {name: pictures[by:] + pictures[:by] for name, pictures in people.items()}
+def measure(gallery: Gallery, probes: People) -> Figures:
+    owners = [name for name, theirs in probes.items() for _ in theirs]
+    outcomes = []
+    for owner, result in zip(owners, gallery.identify_many(list(probes.values())), strict=True):
+        if isinstance(result, PictureError):
+            raise result
+        outcomes.append((result.candidates[0].id == owner, result.match == owner))
+    first, accepted = np.round(100 * np.mean(outcomes, axis=0), 1)
+    return first, accepted
 
 
-def resized(people: People, seed: int = 0) -> People:
-    """Give every picture a size and an aspect of its own: 50 to 100% of its height, up to 25% wider or narrower."""
-    random = np.random.default_rng(seed)
-
-    def one(picture: Picture) -> Picture:
-        scale, stretch = random.uniform(0.5, 1), 1.25 ** random.uniform(-1, 1)
-        size = max(24, round(picture.shape[1] * scale * stretch)), round(picture.shape[0] * scale)
-        return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-
-    return {name: [one(picture) for picture in pictures] for name, pictures in people.items()}
+def turned(picture: Picture, degrees: float) -> Picture:
+    height, width = picture.shape
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
+    size = np.rint(abs(turn[:, :2]) @ (width, height)).astype(int)
+    turn[:, 2] += (size - (width, height)) / 2
+    return cv2.warpAffine(picture, turn, size.tolist())
 
 
-def both_ears(people: People) -> People:
-    """Make each second person's mirror image the left ear of the one before; one picture of each ear comes first."""
-    ears = list(people.values())
-    pairs = zip(list(people)[::2], ears[::2], ears[1::2], strict=False)
-    return {
-        name: [ear for one, other in zip(right, left, strict=False) for ear in (one, np.fliplr(other))]
-        for name, right, left in pairs
+def rows(ears: Path) -> Iterator[tuple[str, Figures, Figures]]:
+    for method, locate, first, second, musts in ROWS:
+        gallery = enrolled(files(ears, first)[0], method, locate)
+        title = f"`{method}{' --locate' * locate}`, {first}" + f" to {second}" * (first != second)
+        yield title, measure(gallery, files(ears, second)[1]), musts
+
+    (loose, probes), (ring, ring_probes) = condition(ears, "loose")[1:], files(ears, "ring")
+    gallery, random = enrolled(loose), np.random.default_rng(0)
+    least = 0, measure(gallery, probes)[1] - TURNED_COSTS
+    changes: dict[str, Callable[[Picture], Picture]] = {
+        "mirrored": np.fliplr,
+        "on its side": np.rot90,
+        "upside down": lambda picture: np.rot90(picture, 2),
+        "at any turn": lambda picture: turned(picture, random.uniform(0, 360)),
     }
+    for title, change in changes.items():
+        yield (
+            f"`fused`, loose {title}",
+            measure(gallery, {name: list(map(change, some)) for name, some in probes.items()}),
+            least,
+        )
+    least = 0, measure(enrolled(ring), ring_probes)[1] - BOTH_COSTS
+    both = enrolled({name: [*ring[name], *loose[name]] for name in ring})
+    yield "`fused`, ring and loose to ring", measure(both, ring_probes), least
 
 
-def rows(sets: dict[str, People]) -> Iterator[tuple[str, Iterator[str]]]:
-    yield "pictures 1 and 2 enrolled", (measure(people) for people in sets.values())
-    yield "pictures 2 and 3", (measure(rotated(people, 1)) for people in sets.values())
-    yield "picture 3 and the next", (measure(rotated(people, 2)) for people in sets.values())
-    yield "picture 1 alone", (measure(people, 1) for people in sets.values())
-    yield "sizes and aspects mixed", (measure(resized(people)) for people in sets.values())
-    yield "both ears, two pictures each", (measure(both_ears(people), 4) for people in sets.values())
-    yield "with chainlets", (measure(people, chainlets=1) for people in sets.values())
-    yield "with Haar moments", (measure(people, moments=1) for people in sets.values())
+def bystanders(ears: Path) -> tuple[int, int, int]:
+    """Enrol photos with a second head at two thirds of the size. Count them, those refused, and bystanders named."""
+    _, first, second = condition(ears, "loose")
+    names, gallery, refused = list(first), Gallery(), []
+    pairs = list(zip(names[::2], names[1::2], strict=False))
+    for subject, other in pairs:
+        [picture], [beside] = first[subject], first[other]
+        smaller = images.resize(beside, beside.shape[1] * 2 // 3, beside.shape[0] * 2 // 3)
+        try:
+            gallery.enroll(
+                subject, np.hstack([picture, np.pad(smaller, ((len(picture) - len(smaller), 0), (0, 0)), "edge")])
+            )
+        except PictureError:
+            refused.append(subject)
+    return (
+        len(pairs),
+        len(refused),
+        sum(gallery.identify(second[other][0]).match == subject for subject, other in pairs),
+    )
+
+
+def flawed(ears: Path) -> Iterator[tuple[str, int, int]]:
+    """Count each folder's pictures, and those that enrolment refuses."""
+    for folder in dict.fromkeys(pattern.partition("/")[0] for _, pattern, _, _ in FOLDERS.values()):
+        paths, refused = images.find([ears / folder]), []
+        Gallery().enroll_many({"everybody": paths}, on_bad=refused.append)
+        yield folder, len(paths), len(refused)
 
 
 @click.command(help=__doc__)
 @click.argument("ears", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(ears: Path) -> None:
-    sets = all_sets(ears)
-    print("| rank-1 % / EER % |", " | ".join(sets), "|")
-    print("| --- " * (1 + len(sets)) + "|")
-    for title, cells in rows(sets):
-        print(f"| {title} |", " | ".join(cells), "|", flush=True)
-    together = {f"{title} {name}": sets[title][name] for title in ("iitd-cropped", "ami") for name in sets[title]}
-    print("\niitd-cropped and ami in one gallery:", measure(together))
+    missed = []
+    print("| | rank-1 % | accepted % | must |\n| --- | --- | --- | --- |")
+    for title, figures, musts in rows(ears):
+        print(f"| {title} | {figures[0]:.1f} | {figures[1]:.1f} | {musts[0]:g} / {musts[1]:g} |", flush=True)
+        missed += [title] * any(figure < must for figure, must in zip(figures, musts, strict=True))
+    for folder, count, refused in flawed(ears):
+        print(f"{folder}: {refused} of {count} pictures are refused")
+        missed += [f"refusals of {folder}"] * (refused > count * {"phone": 0.02, "tube": 0.02, "awe": 1}.get(folder, 0))
+    count, refused, named = bystanders(ears)
+    print(
+        f"With a second head: {refused} of {count} photos are refused, and {named} bystanders are taken for the subject"
+    )
+    if missed or named:
+        raise SystemExit("\n".join(["Missed:", *missed, *["bystanders"] * bool(named)]))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import differential_evolution
@@ -26,7 +27,8 @@ from auricle.host.recognition.templates import Descriptor, Stack, joined
 from benchmarks.conditions import FITTED, REAL, condition
 from benchmarks.searches import GALLERIES, Cell, Table, cells, tabulate
 
-LIMIT = 0.006  # well under the 1% that is promised, since a cell's rate is a matter of a few alike pairs
+LIMIT = 0.007  # well under the 1% that is promised, since a cell's rate is a matter of a few alike pairs
+SIGMAS = (3, 4.5, 6)  # of the blurs, in pixels, that the normalisation must undo
 KEPT = 0.04  # of a cell's searches, by each of the two rules: no others come near a limit
 
 
@@ -89,15 +91,15 @@ def fit(others: Searches, counted: NDArray[np.bool_], genuine: Searches, weights
     """Fit to the cells that are `counted`. At the limits that are returned, the default rate's threshold is 0."""
 
     def limits(values: Floats) -> Calibration:
-        floor, relief, per_template, per_probe, crowd, per_runner_up = values
-        return Calibration(0, 0, floor, relief, per_template, per_probe, crowd, per_runner_up, 0)
+        floor, relief, per_template, per_probe, crowd, per_share = values
+        return Calibration(0, 0, floor, relief, per_template, per_probe, crowd, per_share, 0)
 
     def loss(values: Floats) -> float:
         excess = np.maximum(others.passed(limits(values))[counted] - LIMIT, 0)
         return 100 * excess.max() + 10 * excess.sum() - genuine.passed(limits(values)) @ weights / weights.sum()
 
-    bounds = ((4, 14), (-8, 4), (0, 4), (0, 3), (0, 6), (0.8, 1.6))
-    return limits(differential_evolution(loss, bounds, maxiter=60, popsize=8, tol=0, polish=False, rng=0).x)
+    bounds = ((4, 14), (-8, 4), (0, 4), (0, 3), (-2, 6), (0, 6))
+    return limits(differential_evolution(loss, bounds, maxiter=150, popsize=8, tol=0, polish=False, rng=0).x)
 
 
 def with_rate(limits: Calibration, others: Searches) -> Calibration:
@@ -113,11 +115,13 @@ def with_rate(limits: Calibration, others: Searches) -> Calibration:
 
 
 def fit_blur(ears: Path, method: str) -> dict[str, float]:
-    """Find the blur of the least sharp real set, and what brings out-of-focus strangers down to sharp ones."""
+    """Find the blur of the least sharp real set, and what brings out-of-focus strangers down to the worst real set's."""
     recogniser = Recogniser(Method(method, Config(), {}), shipped(method), GoldenEngine())
 
-    def described(name: str) -> list[Descriptor]:
-        return [recogniser.probe(whole(theirs[0])).poses[0] for theirs in condition(ears, name).enrolled.values()]
+    def described(name: str, sigma: float = 0) -> list[Descriptor]:
+        pictures = [theirs[0] for theirs in condition(ears, name).enrolled.values()]
+        probes = (recogniser.probe(whole(cv2.GaussianBlur(each, (0, 0), sigma) if sigma else each)) for each in pictures)
+        return [probe.poses[0] for probe in probes if probe.poses]
 
     def tail(poses: list[Descriptor]) -> Callable[[float], float]:
         stack = Stack(joined([pose.template for pose in poses]))
@@ -130,8 +134,9 @@ def fit_blur(ears: Path, method: str) -> dict[str, float]:
 
     real = {name: described(name) for name in REAL}
     sharp = max(float(np.quantile([pose.template["blur"] for pose in poses], 0.75)) for poses in real.values())
-    usual, blurred = tail(real["loose"]), tail(described("out of focus"))
-    return {"sharp": round(sharp, 3), "per_blur": next(slope for slope in range(400) if blurred(slope) <= usual(slope))}
+    worst, blurred = max(tail(poses)(0) for poses in real.values()), [tail(described("loose", each)) for each in SIGMAS]
+    slope = next(slope for slope in range(1000) if max(each(slope) for each in blurred) <= worst)
+    return {"sharp": round(sharp, 3), "per_blur": slope}
 
 
 def store(method: str, values: dict[str, float]) -> None:

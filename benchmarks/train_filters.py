@@ -28,8 +28,8 @@ REACH = (
     ((0.05, 0.05, 0.13, 0.09, 0.13, 0.07), 0.24),
     ((0.035, 0.035, 0.09, 0.07, 0.11, 0.06), 0.2),
 )
-NEAR, FAR, PROPOSED = 20, 8, 16  # poses of each kind in a scene
-EPOCHS, BATCH, RATE, DECAY, DROPPED = 7, 256, 3e-3, 0.15, 0.15
+NEAR, FAR, PROPOSED = 20, 12, 16  # poses of each kind in a scene
+EPOCHS, BATCH, RATE, DECAY, DROPPED = 12, 256, 3e-3, 0.15, 0.15
 ANYWHERE = np.array([[160, 0, 144], [0, 160, 144], [0, 0, 1.0]])  # stands for the pose in a scene without an ear
 OUTLINE = np.array([[0, 0, 0.28, -0.28], [0.5, -0.5, 0, 0], [1, 1, 1, 1]])
 MIRRORED_BINS = [4, 3, 2, 1, 0, 7, 6, 5]
@@ -58,7 +58,7 @@ def errors(scene: Scene, poses: Poses) -> NDArray[np.float64]:
 
 def wrong_poses(scene: Scene, count: int, random: Random) -> Poses:
     """Draw poses at any turn and of either side, half of them near the ear's place and size."""
-    changes = random.uniform([-0.6, -0.6, -np.pi, -1.1, -0.1, -0.1], [0.6, 0.6, np.pi, 0.6, 0.1, 0.1], (count, 6))
+    changes = random.uniform([-0.6, -0.6, -np.pi, -1.1, -0.1, -0.1], [0.6, 0.6, np.pi, 1.1, 0.1, 0.1], (count, 6))
     changes[: count // 2] *= [0.25, 0.25, 1, 0.35, 1, 1]
     poses = (ANYWHERE if scene.pose is None else scene.pose) @ moved(changes)
     poses[::2] = poses[::2] @ MIRROR

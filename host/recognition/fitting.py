@@ -9,7 +9,7 @@ from auricle import golden
 from auricle.golden.contract.detections import Detection
 from auricle.host import batch
 from auricle.host.recognition.descriptor import CENTRE_BITS, DIRECTIONS, TYPICAL_BITS, VALUES, Space, blocks
-from auricle.host.recognition.layout import COLUMNS, FULL, ROWS, ZONES
+from auricle.host.recognition.layout import COLUMNS, FULL, ROWS, ZONE, ZONES
 from auricle.host.recognition.methods import Method
 from auricle.host.recognition.pairwise import fit_pairwise_svm
 from auricle.host.recognition.prior import Prior
@@ -18,6 +18,7 @@ from auricle.host.synthetic.snapshots import SIDE, snapshot
 
 _RIDGE = 0.05  # of the mean variance, added to each before whitening
 _AXIS_LENGTH = 160  # of the whitening's columns, which leaves 16 bits room
+_SVM_SAY = 0.25
 _EVEN = 16  # a zone's weight, if all are alike
 
 
@@ -38,13 +39,14 @@ def learn_prior(method: Method, people: int = 64) -> Prior:
         strict=True,
     )
     stack, same = Stack(joined([each.template for each in first])), np.eye(len(first), dtype=bool).ravel()
-    weights = prior.weights
+    agreed, weights = [stack.regions(probe) for probe in second], prior.weights
     if method.uses_svm:
-        zones = np.concatenate([(stack.zones(probe) / stack.areas).T for probe in second])
-        # Being more alike must never lower a score; and drawn ears are not real ones, so the SVM has half of the say.
-        learned = np.maximum(fit_pairwise_svm(zones, same)[0], 1e-6) / stack.areas.mean(axis=1)
-        weights = np.rint(_EVEN / 2 * (1 + learned / learned.mean())).astype(np.int32)
-    strangers = np.concatenate([stack.agreement(probe, weights) for probe in second])[~same]
+        in_zone = ZONE[:, None] == np.arange(ZONES)
+        zones = np.concatenate([each @ in_zone / (stack.areas @ in_zone) for each in agreed])
+        # Being more alike must never lower a score; and drawn ears are not real ones, so the SVM has a part of the say.
+        learned = np.maximum(fit_pairwise_svm(zones, same)[0], 1e-6) / (stack.areas @ in_zone).mean(axis=0)
+        weights = np.rint(_EVEN * (1 - _SVM_SAY + _SVM_SAY * learned / learned.mean())).astype(np.int32)
+    strangers = np.concatenate([stack.agreement(each, weights) for each in agreed])[~same]
     spread = np.array([strangers.mean(), strangers.std()])
     return dataclasses.replace(
         prior, weights=weights, strangers=spread, smoothness=np.median(stack.templates["blur"], keepdims=True)

@@ -19,6 +19,8 @@ BLOCK_COST = 2  # bits that a block pays for a step from its region's place, alo
 REGION_COST = 2  # likewise for each squared step of a region, in its blocks' weighted bits
 PLACES, REACH, ACROSS, DOWN = FULL.places, FULL.span // 2, *PER_EAR
 
+WEIGHTS, AREAS, REGIONS = FULL.regions.T.astype(np.int32, order="C"), FULL.regions.sum(axis=1), len(FULL.regions)
+
 Bytes = NDArray[np.uint8]
 
 
@@ -38,6 +40,19 @@ def interleave(bits: Bytes, seen: NDArray[np.bool_]) -> Bytes:
             for byte in range(BYTES):
                 out[batch, block, byte * LANES + lane] = bits[template, block, byte]
             out[batch, block, BYTES * LANES + lane] = 255 * seen[template, block]
+    return out
+
+
+@kernel
+def areas(seen: NDArray[np.bool_]) -> NDArray[np.int32]:
+    """Return `[templates, regions]`: the weight of the blocks that lie in the picture."""
+    out = np.empty((len(seen), REGIONS), np.int32)
+    for template in range(len(seen)):
+        for region in range(REGIONS):
+            out[template, region] = AREAS[region]
+        for index in range(len(PLACES)):
+            for region in range(0 if seen[template, index] else REGIONS):
+                out[template, region] -= WEIGHTS[index, region]
     return out
 
 
@@ -114,12 +129,12 @@ def in_place(
     bits: NDArray[np.uint64],
     seen: NDArray[np.bool_],
     poses: NDArray[np.int32],
-) -> NDArray[np.int64]:
-    """Sum, for each template, its blocks' agreement with what the probe shows at the same spot of its own picture.
+) -> NDArray[np.int32]:
+    """Return `[templates, regions]`: the weighted agreement with what the probe shows at the same spots of its picture.
 
     Poses are in `UNIT` of each picture's sides. A spot that an elastic match could not reach adds nothing.
     """
-    out = np.zeros(len(bits), np.int64)
+    out = np.zeros((len(bits), REGIONS), np.int32)
     a, b, c, d = np.int64(pose[0]), np.int64(pose[1]), np.int64(pose[3]), np.int64(pose[4])
     area = a * d - b * c
     for template in range(len(bits) if area else 0):
@@ -144,7 +159,26 @@ def in_place(
             row = (yu * u + yv * v + yo * UNIT) // (UNIT * UNIT) + ROWS // 2
             if seen[template, index] and max(abs(row - place // COLUMNS), abs(column - place % COLUMNS)) <= REACH:
                 there, block = row * COLUMNS + column, bits[template, index]
-                out[template] += CHANCE - np.int64(
-                    _ones(probe[there, 0] ^ block[0]) + _ones(probe[there, 1] ^ block[1])
-                )
+                agreed = CHANCE - np.int64(_ones(probe[there, 0] ^ block[0]) + _ones(probe[there, 1] ^ block[1]))
+                for region in range(REGIONS):
+                    out[template, region] += np.int32(agreed) * WEIGHTS[index, region]
+    return out
+
+
+@kernel
+def usual_agreement(agreed: NDArray[np.int32], areas: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Return, for each of `[templates, regions]`, what it would score at the level of its template's second poorest region."""
+    out, levels = np.zeros_like(agreed), np.empty(REGIONS, np.int32)
+    for template in range(len(agreed)):
+        count = 0
+        for region in range(REGIONS):
+            if 2 * areas[template, region] > AREAS[region]:
+                level, at = agreed[template, region] * 16 // areas[template, region], count
+                while at and levels[at - 1] > level:
+                    levels[at] = levels[at - 1]
+                    at -= 1
+                levels[at] = level
+                count += 1
+        for region in range(REGIONS if count else 0):
+            out[template, region] = levels[count // 16] * areas[template, region] // 16
     return out

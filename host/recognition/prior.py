@@ -43,9 +43,9 @@ class Prior:
         return Descriptor(bits, template)
 
     def similarity(self, probe: Descriptor, stack: Stack) -> NDArray[np.float64]:
-        """Give each template's agreement, less a shared backdrop's, in standard deviations above synthetic strangers'."""
-        mean, deviation = self.strangers
-        return (stack.agreement(probe, self.weights) - stack.backdrop(probe) - mean) / deviation
+        """Give each template's agreement, less a backdrop's, in standard deviations above synthetic strangers'."""
+        agreed, (mean, deviation) = stack.regions(probe), self.strangers
+        return (stack.agreement(agreed - stack.backdrop(probe, agreed), self.weights) - mean) / deviation
 
     def arrays(self) -> Arrays:
         spaces = {name: [getattr(space, name) for space in self.spaces] for name in Space._fields}

@@ -25,10 +25,9 @@ LOWEST = -99.0
 """The similarity and the score where either picture has no usable ear."""
 COHORT = 32  # people
 
-# For each unit of the reader's evidence: that a pose has; that it lacks beside its picture's best pose; and that the
-# better of two poses lacks to convince.
-_PER_EVIDENCE, _PER_SHORTFALL, _PER_DOUBT = (each / EVIDENCE.one for each in (0.1, 0.3, 2.5))
-_PICTURES = (1, 0.5, 0.25)  # the weights of a person's most similar pictures
+# For each unit of the reader's evidence: that a pose has, and that it lacks beside its picture's best pose.
+_PER_EVIDENCE, _PER_SHORTFALL = 0.1 / EVIDENCE.one, 0.3 / EVIDENCE.one
+_PICTURES = (1, 0.75, 0.5)  # the weights of a person's most similar pictures
 _HUBNESS = 0.4  # the share of a template's excess commonness that comes off it
 _RUNNERS_UP = 5
 _HALF_TRUSTED = 12  # other people in the cohort
@@ -43,8 +42,8 @@ class Calibration(NamedTuple):
     relief: float  # of the floor, where a cohort vouches for the template: a constant, ...
     per_template: float  # ... so much more for each unit of the template's commonness, ...
     per_probe: float  # ... and so much less for each of the probe's
-    crowd: float  # beside the runners-up: a constant, ...
-    per_runner_up: float  # ... and so much for each unit of their mean
+    crowd: float  # above the runners-up: a constant, ...
+    per_share: float  # ... and so much for each unit of the share that one picture has in a similarity
     per_rate: float  # what divides the strangers' rate by e
 
 
@@ -65,7 +64,7 @@ def normalised(similarities: Floats, probe: Templates, templates: Templates, lim
     """
     own, theirs = probe[:, None], templates
     shared = np.sqrt(blur(own, limits) * blur(theirs, limits))
-    doubt = _PER_DOUBT * np.maximum(CONVINCING - np.maximum(own["evidence"], theirs["evidence"]), 0)
+    doubt = np.square(np.maximum(CONVINCING - np.maximum(own["evidence"], theirs["evidence"]), 0) / EVIDENCE.one)
     first, second = (_PER_EVIDENCE * each["evidence"] + _PER_SHORTFALL * each["shortfall"] for each in (own, theirs))
     return (similarities - shared - doubt - first - second).max(axis=0, initial=LOWEST)
 
@@ -83,6 +82,7 @@ class Standing(NamedTuple):
     combined: Floats  # over their pictures
     nearest: Floats  # the similarity of their most similar picture
     commonness: Floats  # that picture's
+    share: Floats  # of `combined` that their best picture makes up
     runners_up: Floats  # the mean of `combined` over the five people after the best
     probe_commonness: Floats
     trust: Floats  # in the cohort, from 0 to 1
@@ -123,6 +123,7 @@ def standing(
         combined,
         np.take_along_axis(similarities, nearest, axis=-1),
         common[nearest],
+        1 / np.maximum(weight, 1),
         np.where(known > 1, sums / np.maximum(known, 1), LOWEST),  # a lone runner-up may be the same person again
         commonness(cohort)[..., None],
         np.full_like(combined[..., :1], trust),
@@ -133,7 +134,7 @@ def margins(stands: Standing, limits: Calibration) -> Floats:
     """Return by how much each person clears both the floor and the crowd."""
     relief = limits.relief + limits.per_template * stands.commonness - limits.per_probe * stands.probe_commonness
     floor = limits.floor - stands.trust * np.maximum(relief, 0)
-    crowd = limits.crowd + limits.per_runner_up * stands.runners_up
+    crowd = stands.runners_up + limits.crowd + limits.per_share * stands.share
     return np.minimum(stands.nearest - floor, stands.combined - crowd)
 
 

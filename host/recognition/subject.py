@@ -13,7 +13,7 @@ from auricle.host.recognition import screening
 
 SMALLEST_SIDE = 24
 SMALLEST_EAR = 32  # pixels high
-_FOUND = -3 * EVIDENCE.one  # the least evidence for an ear that fills the picture
+_FOUND = -5 * EVIDENCE.one // 2  # the least evidence for an ear that fills the picture
 _PER_HALVING = 2 * EVIDENCE.one  # more for each halving of its size below half of the picture
 _LARGEST = 1.4  # an ear's height, in the picture's longer sides
 _CLEARLY_LARGER = 1.35
@@ -72,7 +72,7 @@ def choose(found: Detections, photo: Photo | None) -> Subject:
         return Subject(
             (), f"it shows {len(ears)} ears: choose one with {' or '.join(f'--crop {crop}' for crop in crops)}"
         )
-    poses = tuple(largest) if largest[0].evidence >= CONVINCING else possible
+    poses = tuple(largest) if largest[0].evidence >= CONVINCING else found.ears
     if largest[0].height < SMALLEST_EAR:
         return Subject(poses, f"its ear is too small: it needs {SMALLEST_EAR} pixels, and has {largest[0].height:.0f}")
     return Subject(poses)

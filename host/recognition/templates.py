@@ -3,14 +3,13 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from auricle.golden.contract.detections import CONVINCING
 from auricle.host.recognition import matching
-from auricle.host.recognition.layout import BYTES, COLUMNS, FULL, ROWS, SKETCH, SKETCHED, ZONE, ZONES
+from auricle.host.recognition.layout import BYTES, COLUMNS, FULL, ROWS, SKETCH, SKETCHED, ZONE
 
 TEMPLATE = np.dtype(
     [
@@ -34,8 +33,6 @@ UNSEEN = np.frombuffer(hashlib.shake_128(b"unseen").digest(ROWS * COLUMNS * BYTE
 
 _AREA = int(FULL.regions.sum())
 _USUAL = 0.12  # strangers' agreement, about which that of a partial template is scaled
-_STILL_BY_CHANCE = 0.05
-_IN_ZONE = (np.arange(ZONES)[:, None] == ZONE).astype(np.int32)
 
 
 @dataclass(frozen=True)
@@ -53,34 +50,30 @@ class Stack:
         self.templates = templates
         self.bits, self.seen, self.poses = (np.ascontiguousarray(templates[name]) for name in ("bits", "seen", "pose"))
         self.batches = matching.interleave(self.bits, self.seen)
+        self.areas = matching.areas(self.seen)
 
-    @cached_property
-    def areas(self) -> NDArray[np.int32]:
-        """`[zones, templates]`: the weight of the blocks that lie in the picture."""
-        return _IN_ZONE @ FULL.regions @ self.seen.T
+    def regions(self, probe: Descriptor) -> NDArray[np.int32]:
+        """Return `[templates, regions]`: the weighted count of bits that agree, beyond chance."""
+        differing = matching.distances(probe.bits, FULL, self.batches).swapaxes(1, 2).reshape(-1, len(ZONE))
+        return matching.CHANCE * self.areas - differing[: len(self.templates)]
 
-    def zones(self, probe: Descriptor) -> NDArray[np.int32]:
-        """Return `[zones, templates]`: the weighted count of bits that agree, beyond chance."""
-        differing = (_IN_ZONE @ matching.distances(probe.bits, FULL, self.batches)).swapaxes(0, 1).reshape(ZONES, -1)
-        return matching.CHANCE * self.areas - differing[:, : len(self.templates)]
+    def backdrop(self, probe: Descriptor, agreed: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Return the part of each region's agreement that a stamp, a guide or a wall in both pictures may explain.
 
-    def agreement(self, probe: Descriptor, weights: NDArray[np.int32]) -> NDArray[np.float64]:
-        """Weigh the zones: a picture agrees with itself by 1. Fewer blocks agree more by chance, so they count less."""
-        mean = weights @ self.zones(probe) / np.maximum(matching.CHANCE * weights @ self.areas, 1)
-        return _USUAL + (mean - _USUAL) * np.sqrt(np.sqrt(self.areas.sum(axis=0) / _AREA))
-
-    def backdrop(self, probe: Descriptor) -> NDArray[np.float64]:
-        """Return the agreement that a stamp, a guide or a wall in both pictures may explain.
-
-        That is half of the agreement between the same spots of the two pictures: an ear that has not moved agrees so
-        well that the other half is enough. It is all of it if neither picture clearly shows an ear, and otherwise none
-        between pictures that are cut to the ear, whose frames move with it.
+        Such things stay at one spot of the picture. So may an ear, but it agrees all over: what stays in place counts
+        only as far as the template's poorer regions agree too. It counts for nothing if neither picture clearly shows
+        an ear, and otherwise in full between pictures that are cut to the ear, whose frames move with it.
         """
         own, theirs = probe.template[0], self.templates
-        total = matching.in_place(probe.bits.view("<u8"), own["pose"], self.bits.view("<u8"), self.seen, self.poses)
-        still = np.maximum(total / np.maximum(matching.CHANCE * self.seen.sum(axis=1), 1) - _STILL_BY_CHANCE, 0)
-        weak = np.maximum(theirs["evidence"], own["evidence"]) < CONVINCING
-        return still * np.where(weak, 1, np.where(theirs["tight"] & own["tight"], 0, 0.5))
+        still = matching.in_place(probe.bits.view("<u8"), own["pose"], self.bits.view("<u8"), self.seen, self.poses)
+        clear = (np.maximum(theirs["evidence"], own["evidence"]) >= CONVINCING)[:, None]
+        excess = np.maximum(np.minimum(still, agreed) - clear * matching.usual_agreement(agreed, self.areas), 0)
+        return excess * ~(clear & (theirs["tight"] & own["tight"])[:, None])
+
+    def agreement(self, agreed: NDArray[np.int32], weights: NDArray[np.int32]) -> NDArray[np.float64]:
+        """Average regions, weighed by zone, to at most 1. Fewer blocks agree more by chance, so they count for less."""
+        mean = agreed @ weights[ZONE] / np.maximum(self.areas @ (matching.CHANCE * weights[ZONE]), 1)
+        return _USUAL + (mean - _USUAL) * np.sqrt(np.sqrt(self.areas.sum(axis=1) / _AREA))
 
 
 def joined(parts: Sequence[Templates | bytes]) -> Templates:
