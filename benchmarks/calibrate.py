@@ -126,7 +126,7 @@ def fit_blur(ears: Path, method: str) -> dict[str, float]:
     def tail(poses: list[Descriptor]) -> Callable[[float], float]:
         stack = Stack(joined([pose.template for pose in poses]))
         found, apart = (
-            np.array([recogniser.prior.similarity(pose, stack) for pose in poses]),
+            np.array([recogniser.prior.similarity(pose, stack)[scoring.SURE] for pose in poses]),
             ~np.eye(len(poses), dtype=bool),
         )
         excess = np.maximum(stack.templates["blur"] - sharp, 0)
@@ -135,8 +135,8 @@ def fit_blur(ears: Path, method: str) -> dict[str, float]:
     real = {name: described(name) for name in REAL}
     sharp = max(float(np.quantile([pose.template["blur"] for pose in poses], 0.75)) for poses in real.values())
     worst, blurred = max(tail(poses)(0) for poses in real.values()), [tail(described("loose", each)) for each in SIGMAS]
-    slope = next(slope for slope in range(1000) if max(each(slope) for each in blurred) <= worst)
-    return {"sharp": round(sharp, 3), "per_blur": slope}
+    tails = np.array([max(each(slope) for each in blurred) for slope in range(400)])
+    return {"sharp": round(sharp, 3), "per_blur": int(np.argmax(tails <= max(worst, tails.min() + 0.5)))}
 
 
 def store(method: str, values: dict[str, float]) -> None:

@@ -67,7 +67,7 @@ class Table:
     columns: dict[Person, list[int]]
     rows: NDArray[np.intp]  # by column, like the next
     starts: NDArray[np.intp]  # its first template
-    similarities: Floats  # [rows, templates]
+    similarities: Floats  # [2, rows, templates]
     first_pose: Floats  # [columns, templates]: from the likeliest pose alone, as a cohort compares
     likeness: Floats  # [rows, columns]: the shortlist's
 
@@ -81,10 +81,10 @@ class Table:
         templates = np.repeat(self.starts[columns] - firsts, sizes) + np.arange(sizes.sum())
         common = scoring.commonness(np.maximum.reduceat(self.first_pose[np.ix_(cohort, templates)], firsts, axis=1).T)
         usual = float(scoring.commonness(common[np.isin(columns, cohort)]))
-        similarities = np.maximum.reduceat(self.similarities[np.ix_(probes, templates)], firsts, axis=1)
+        similarities = np.maximum.reduceat(self.similarities[:, probes[:, None], templates], firsts, axis=2)
         listed = index.shortlisted(self.likeness[np.ix_(probes, columns)], counts)
-        similarities[~np.repeat(listed, counts, axis=-1)] = scoring.LOWEST
-        with_cohort = self.similarities[np.ix_(probes, self.starts[cohort])]
+        similarities[:, ~np.repeat(listed, counts, axis=-1)] = scoring.LOWEST
+        with_cohort = self.similarities[scoring.SURE][np.ix_(probes, self.starts[cohort])]
         return scoring.standing(similarities, common, counts, listed, with_cohort, usual)
 
     def people(self, name: str) -> list[Person]:
@@ -140,8 +140,8 @@ def tabulate(ears: Path, method: str, names: Sequence[str]) -> Table:
         np.frombuffer(b"".join(sketch(templates[row]) for row in rows), np.uint8).reshape(len(rows), -1)
     )
 
-    similarities = np.full((len(found), len(enrolled)), scoring.LOWEST)
-    first_pose, likeness = similarities.copy(), np.zeros((len(found), len(rows)))
+    similarities = np.full((2, len(found), len(enrolled)), scoring.LOWEST)
+    first_pose, likeness = similarities[0].copy(), np.zeros((len(found), len(rows)))
     for name in names:
         # A real set meets every other in a cohort. Its probes, and the other conditions, meet only the real sets.
         for own in (~np.array(is_probe), np.array(is_probe)):
@@ -150,9 +150,9 @@ def tabulate(ears: Path, method: str, names: Sequence[str]) -> Table:
             stack = Stack(joined([enrolled[at : at + 1] for at in met]))
 
             def match(row: int, met: NDArray[np.intp] = met, stack: Stack = stack) -> None:
-                each = np.array([recogniser.compare([pose], stack) for pose in poses[row]])
+                each = np.array([recogniser.similarities([pose], stack) for pose in poses[row]])
                 if len(each):
-                    similarities[row, met], first_pose[row, met] = each.max(axis=0), each[0]
+                    similarities[:, row, met], first_pose[row, met] = each.max(axis=0), each[0, scoring.SURE]
                     likeness[row] = sketches.likeness(poses[row])
 
             list(batch.in_parallel(match, np.flatnonzero((conditions == name) & own)))

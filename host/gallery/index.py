@@ -74,14 +74,15 @@ class Index:
         return [self._cache.get(number) or self._load(records, number) for number in self.numbers(people)]
 
     def similarities(self, probe: Probe, pictures: Sequence[bytes]) -> tuple[Floats, Floats]:
-        """Return each picture's normalised similarity to the probe, and its commonness."""
-        similarities, common = np.full(len(pictures), scoring.LOWEST), np.zeros(len(pictures))
+        """Return each picture's likely and sure similarity to the probe, and its commonness."""
+        similarities, common = np.full((2, len(pictures)), scoring.LOWEST), np.zeros(len(pictures))
         for start in range(0, len(pictures) if probe.poses else 0, SCORED_AT_ONCE):
             some = pictures[start : start + SCORED_AT_ONCE]
             stack, sizes = Stack(joined(some)), np.array(list(map(len, some))) // TEMPLATE.itemsize
             usable = np.flatnonzero(sizes)
             firsts = (sizes.cumsum() - sizes)[usable]
-            similarities[start + usable] = np.maximum.reduceat(self.recogniser.compare(probe.poses, stack), firsts)
+            found = self.recogniser.similarities(probe.poses, stack)
+            similarities[:, start + usable] = np.maximum.reduceat(found, firsts, axis=1)
             common[start + usable] = stack.templates["commonness"][firsts]
         return similarities, common
 
@@ -91,8 +92,12 @@ class Index:
         """Score `people`, given their pictures' templates."""
         found, common = self.similarities(probe, [*pictures, *self._cohort])  # together, they fill fewer batches
         own = len(pictures)
-        stands = scoring.standing(found[:own], common[:own], self.counts[people], listed, found[own:], self._usual)
+        cohort = found[scoring.SURE, own:]
+        stands = scoring.standing(found[:, :own], common[:own], self.counts[people], listed, cohort, self._usual)
         return scoring.scores(stands, self.recogniser.limits)
+
+    def threshold(self, false_match_rate: float) -> float:
+        return scoring.threshold(self.recogniser.limits, false_match_rate)
 
     def _load(self, records: Records, number: int) -> bytes:
         if self._cached_bytes > CACHED_BYTES:

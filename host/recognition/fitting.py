@@ -49,7 +49,7 @@ def learn_prior(method: Method, people: int = 64) -> Prior:
     strangers = np.concatenate([stack.agreement(each, weights) for each in agreed])[~same]
     spread = np.array([strangers.mean(), strangers.std()])
     return dataclasses.replace(
-        prior, weights=weights, strangers=spread, smoothness=np.median(stack.templates["blur"], keepdims=True)
+        prior, weights=weights, strangers=spread, blur=np.median(stack.templates["blur"], keepdims=True)
     )
 
 

@@ -166,7 +166,7 @@ def in_place(
 
 
 @kernel
-def usual_agreement(agreed: NDArray[np.int32], areas: NDArray[np.int32]) -> NDArray[np.int32]:
+def poorest(agreed: NDArray[np.int32], areas: NDArray[np.int32]) -> NDArray[np.int32]:
     """Return, for each of `[templates, regions]`, what it would score at the level of its template's second poorest region."""
     out, levels = np.zeros_like(agreed), np.empty(REGIONS, np.int32)
     for template in range(len(agreed)):
@@ -180,5 +180,5 @@ def usual_agreement(agreed: NDArray[np.int32], areas: NDArray[np.int32]) -> NDAr
                 levels[at] = level
                 count += 1
         for region in range(REGIONS if count else 0):
-            out[template, region] = levels[count // 16] * areas[template, region] // 16
+            out[template, region] = max(levels[count // 16], 0) * areas[template, region] // 16
     return out

@@ -62,12 +62,15 @@ class Recogniser:
             flaw = "it is too blurred"
         return Probe(poses, templates, flaw, ears, photo)
 
+    def similarities(self, poses: Sequence[Descriptor], stack: Stack) -> Floats:
+        """Return `[2, templates]`: the likely and the sure similarity, normalised, to the best of a probe's poses."""
+        found = np.array([self.prior.similarity(pose, stack) for pose in poses])
+        own = joined([pose.template for pose in poses])
+        return scoring.normalised(found.reshape(len(poses), 2, len(stack.templates)), own, stack.templates, self.limits)
+
     def compare(self, poses: Sequence[Descriptor], stack: Stack) -> Floats:
-        """Return each template's normalised similarity to the best of a probe's poses."""
-        found = np.array([self.prior.similarity(pose, stack) for pose in poses]).reshape(
-            len(poses), len(stack.templates)
-        )
-        return scoring.normalised(found, joined([pose.template for pose in poses]), stack.templates, self.limits)
+        """Return each template's sure similarity."""
+        return self.similarities(poses, stack)[scoring.SURE]
 
     def _framed(self, photo: Photo) -> Photo:
         if not self.locate:

@@ -23,6 +23,7 @@ Floats = NDArray[np.float64]
 FILE = Path(__file__).with_name("calibration.json")
 LOWEST = -99.0
 """The similarity and the score where either picture has no usable ear."""
+LIKELY, SURE = range(2)
 COHORT = 32  # people
 
 # For each unit of the reader's evidence: that a pose has, and that it lacks beside its picture's best pose.
@@ -58,15 +59,18 @@ def blur(templates: Templates, limits: Calibration) -> Floats:
 
 
 def normalised(similarities: Floats, probe: Templates, templates: Templates, limits: Calibration) -> Floats:
-    """Take off `[poses, templates]` what two pictures share whoever they show, and keep the probe's best pose.
+    """Take off `[poses, 2, templates]` what two pictures share whoever they show, and keep the probe's best pose.
 
-    Two blurred ears are alike, and so are two typical ones. Two things that may not be ears can be very alike.
+    Two blurred ears are alike, and so are two typical ones. Two things that may not be ears can be very
+    alike, which lowers only the sure similarity: the likely one still ranks people.
     """
     own, theirs = probe[:, None], templates
     shared = np.sqrt(blur(own, limits) * blur(theirs, limits))
     doubt = np.square(np.maximum(CONVINCING - np.maximum(own["evidence"], theirs["evidence"]), 0) / EVIDENCE.one)
     first, second = (_PER_EVIDENCE * each["evidence"] + _PER_SHORTFALL * each["shortfall"] for each in (own, theirs))
-    return (similarities - shared - doubt - first - second).max(axis=0, initial=LOWEST)
+    similarities = similarities - (shared + first + second)[:, None]
+    similarities[:, SURE] -= doubt
+    return similarities.max(axis=0, initial=LOWEST)
 
 
 def commonness(similarities: Floats) -> Floats:
@@ -79,8 +83,8 @@ def commonness(similarities: Floats) -> Floats:
 class Standing(NamedTuple):
     """How each person stands in a search, `[..., people]`; the last three are the same for all of them."""
 
-    combined: Floats  # over their pictures
-    nearest: Floats  # the similarity of their most similar picture
+    combined: Floats  # the likely similarity, over their pictures
+    nearest: Floats  # the sure similarity of their most similar picture
     commonness: Floats  # that picture's
     share: Floats  # of `combined` that their best picture makes up
     runners_up: Floats  # the mean of `combined` over the five people after the best
@@ -96,7 +100,7 @@ def standing(
     cohort: Floats,
     usual: float,
 ) -> Standing:
-    """Sum up normalised `similarities[..., pictures]`, which lie person by person in runs of `counts`.
+    """Sum up normalised `similarities[2, ..., pictures]`, which lie person by person in runs of `counts`.
 
     `common` is each picture's commonness, and `usual` that of the cohort's own. `cohort[..., people]` are the probe's
     similarities to it. Only the people who are `listed` can be runners-up.
@@ -106,7 +110,7 @@ def standing(
     ranks = np.arange(counts.max())
     pictures = (np.cumsum(counts) - counts)[:, None] + np.minimum(ranks, counts[:, None] - 1)
     lowered = np.where(
-        ranks < counts[:, None], (similarities - trust * _HUBNESS * (common - usual))[..., pictures], LOWEST
+        ranks < counts[:, None], (similarities[LIKELY] - trust * _HUBNESS * (common - usual))[..., pictures], LOWEST
     )
     best, usable = -np.sort(-lowered, axis=-1), lowered > LOWEST / 2
     total = weight = 0.0
@@ -115,13 +119,13 @@ def standing(
         total, weight = total + counted * best[..., rank], weight + counted
     combined = np.where(usable.any(axis=-1), total / np.maximum(weight, 1), LOWEST)
 
-    nearest = pictures[np.arange(len(counts)), similarities[..., pictures].argmax(axis=-1)]
+    nearest = pictures[np.arange(len(counts)), similarities[SURE][..., pictures].argmax(axis=-1)]
     following = -np.sort(-np.where(listed, combined, LOWEST), axis=-1)[..., 1 : _RUNNERS_UP + 1]
     known = (following > LOWEST).sum(axis=-1, keepdims=True)
     sums = np.where(following > LOWEST, following, 0).cumsum(axis=-1)[..., -1:] if following.size else 0
     return Standing(
         combined,
-        np.take_along_axis(similarities, nearest, axis=-1),
+        np.take_along_axis(similarities[SURE], nearest, axis=-1),
         common[nearest],
         1 / np.maximum(weight, 1),
         np.where(known > 1, sums / np.maximum(known, 1), LOWEST),  # a lone runner-up may be the same person again

@@ -15,7 +15,7 @@ SMALLEST_SIDE = 24
 SMALLEST_EAR = 32  # pixels high
 _FOUND = -5 * EVIDENCE.one // 2  # the least evidence for an ear that fills the picture
 _PER_HALVING = 2 * EVIDENCE.one  # more for each halving of its size below half of the picture
-_LARGEST = 1.4  # an ear's height, in the picture's longer sides
+_LARGEST = 1.35  # an ear's height, in sides of the picture
 _CLEARLY_LARGER = 1.35
 _CROP = 0.65  # ear heights from the centre to each side
 
@@ -49,11 +49,12 @@ def choose(found: Detections, photo: Photo | None) -> Subject:
     """Take the one ear, or the one that is clearly the largest. `photo` is None for a reader's packet."""
     if min(found.width, found.height) < SMALLEST_SIDE:
         return Subject(found.ears, f"it is too small: each side needs {SMALLEST_SIDE} pixels")
-    possible = tuple(ear for ear in found.ears if _may_be_ear(ear, found))
+    fitting = tuple(ear for ear in found.ears if _fits(ear, found))
+    possible = tuple(ear for ear in fitting if _may_be_ear(ear, found))
     if not possible or possible[0].evidence < CONVINCING:
         texture = photo and screening.flaw(photo.picture)
         if texture or not possible:
-            return Subject(found.ears, texture or "no ear was found in it")
+            return Subject(fitting, texture or "no ear was found in it")
     places: list[list[Detection]] = []
     for ear in possible:
         if place := next((place for place in places if _overlap(ear, place[0])), None):
@@ -72,16 +73,23 @@ def choose(found: Detections, photo: Photo | None) -> Subject:
         return Subject(
             (), f"it shows {len(ears)} ears: choose one with {' or '.join(f'--crop {crop}' for crop in crops)}"
         )
-    poses = tuple(largest) if largest[0].evidence >= CONVINCING else found.ears
+    poses = tuple(largest) if largest[0].evidence >= CONVINCING else fitting
     if largest[0].height < SMALLEST_EAR:
         return Subject(poses, f"its ear is too small: it needs {SMALLEST_EAR} pixels, and has {largest[0].height:.0f}")
     return Subject(poses)
 
 
+def _fits(ear: Detection, found: Detections) -> bool:
+    """A guide, with the ear as its concha, looks like a huge ear. A real one may overflow only a frame cut along it."""
+    (across, down), sides = abs(ear.matrix[:, 1]), sorted((found.width, found.height))
+    along_long_side = across > 2 * down if found.width > found.height else down > 2 * across
+    return ear.height < _LARGEST * sides[bool(along_long_side)]
+
+
 def _may_be_ear(ear: Detection, found: Detections) -> bool:
-    """Faint likenesses of a small ear turn up in any scene, and of a huge one in the picture's own outline."""
+    """Faint likenesses of a small ear turn up in any scene."""
     size = max(ear.height, 1) / max(found.width, found.height)
-    return size < _LARGEST and ear.evidence >= _FOUND + _PER_HALVING * max(-math.log2(2 * size), 0)
+    return ear.evidence >= _FOUND + _PER_HALVING * max(-math.log2(2 * size), 0)
 
 
 def _overlap(one: Detection, other: Detection) -> bool:

@@ -14,7 +14,7 @@ from auricle.host.recognition.layout import BYTES, COLUMNS, FULL, ROWS, SKETCH, 
 TEMPLATE = np.dtype(
     [
         ("bits", "u1", (len(FULL.places), BYTES)),
-        ("blur", "<f8"),  # how much more than usual its neighbouring blocks agree
+        ("blur", "<f8"),  # beyond a synthetic ear's
         ("commonness", "<f8"),  # similarity to the gallery's cohort
         ("pose", "<i4", 6),  # in `UNIT` of the picture's sides
         ("evidence", "<i2"),
@@ -58,17 +58,20 @@ class Stack:
         return matching.CHANCE * self.areas - differing[: len(self.templates)]
 
     def backdrop(self, probe: Descriptor, agreed: NDArray[np.int32]) -> NDArray[np.int32]:
-        """Return the part of each region's agreement that a stamp, a guide or a wall in both pictures may explain.
+        """Return `[2, templates, regions]`: the agreement that a stamp, a guide or a wall in both pictures may explain.
 
-        Such things stay at one spot of the picture. So may an ear, but it agrees all over: what stays in place counts
-        only as far as the template's poorer regions agree too. It counts for nothing if neither picture clearly shows
-        an ear, and otherwise in full between pictures that are cut to the ear, whose frames move with it.
+        Such things stay at one spot of the picture. So may an ear, but it agrees all over. So it is *likely* that
+        what stays in place is backdrop as far as it exceeds the template's poorest regions, unless both pictures are
+        cut to the ear and move with it. To be *sure*, all of it is backdrop if neither picture clearly shows an ear.
         """
         own, theirs = probe.template[0], self.templates
         still = matching.in_place(probe.bits.view("<u8"), own["pose"], self.bits.view("<u8"), self.seen, self.poses)
-        clear = (np.maximum(theirs["evidence"], own["evidence"]) >= CONVINCING)[:, None]
-        excess = np.maximum(np.minimum(still, agreed) - clear * matching.usual_agreement(agreed, self.areas), 0)
-        return excess * ~(clear & (theirs["tight"] & own["tight"])[:, None])
+        still = np.maximum(np.minimum(still, agreed), 0)
+        likely = (
+            np.maximum(still - matching.poorest(agreed, self.areas), 0) * ~(theirs["tight"] & own["tight"])[:, None]
+        )
+        clear = np.maximum(theirs["evidence"], own["evidence"]) >= CONVINCING
+        return np.array([likely, np.where(clear[:, None], likely, still)])
 
     def agreement(self, agreed: NDArray[np.int32], weights: NDArray[np.int32]) -> NDArray[np.float64]:
         """Average regions, weighed by zone, to at most 1. Fewer blocks agree more by chance, so they count for less."""
