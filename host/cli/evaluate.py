@@ -31,6 +31,25 @@ def check_destination(context: click.Context, option: click.Parameter, path: Pat
     return path
 
 
+def check_outputs(outputs: dict[str, Path | None], points: list[str], inputs: list[str]) -> None:
+    """No output may overwrite a photo, a gallery, a list of pictures or another output."""
+    taken = {Path(path).resolve() for path in inputs}
+    for option, path in outputs.items():
+        if path is None:
+            continue
+        suffixes = (".html", ".htm") if option == "--report" else (".csv",)
+        if path.suffix.lower() not in suffixes:
+            raise click.UsageError(f"{option} needs a name that ends in {suffixes[0]}, not {path}")
+        written = {at_point(path, point).resolve() for point in points}
+        if written & taken:
+            raise click.UsageError(f"{option} would overwrite {min(written & taken).name}: name another file")
+        taken |= written
+
+
+def at_point(path: Path, point: str) -> Path:
+    return path.with_stem(f"{path.stem}-{point}") if point else path
+
+
 DESTINATION: dict[str, Any] = {
     "type": click.Path(dir_okay=False, writable=True, readable=False, path_type=Path),
     "callback": check_destination,
@@ -38,7 +57,8 @@ DESTINATION: dict[str, Any] = {
 
 
 @click.command("evaluate")
-@click.argument("folder")
+@click.argument("source", metavar="FOLDER|LIST.csv")
+@click.option("--probes", metavar="FOLDER|LIST.csv", help="Take the probes from here, and enrol all of the others.")
 @click.option("--method", type=click.Choice(EVALUATION_METHODS), help=f"[default: {DEFAULT_METHOD}]")
 @options.locate_option
 @click.option("--enroll", type=click.IntRange(1), metavar="N", help="Pictures enrolled of each person.  [default: 2]")
@@ -60,7 +80,8 @@ DESTINATION: dict[str, Any] = {
 )
 @click.option("--report", metavar="FILE.html", help="Write a self-contained page with plots.", **DESTINATION)
 @click.option("--error-pictures", is_flag=True, help="Put pictures of the errors, which are biometrics, in the page.")
-@click.option("--scores", metavar="FILE.csv", help="Write every score, in bob's format.", **DESTINATION)
+@click.option("--scores", metavar="FILE.csv", help="Write the closed-set scores, in bob's format.", **DESTINATION)
+@click.option("--verification-scores", metavar="FILE.csv", help="Likewise, the scores behind the EER.", **DESTINATION)
 @click.option("--skip-bad", is_flag=True, help="Leave out the files that could not be enrolled, and go on.")
 @options.pattern_option
 @options.false_match_rate_option
@@ -68,19 +89,21 @@ DESTINATION: dict[str, Any] = {
 @options.settings_options
 @options.engine_option
 def command(
-    folder: str,
+    source: str,
+    probes: str | None,
     axes: dict[str, list[Any]],
     report: Path | None,
     error_pictures: bool,
     scores: Path | None,
+    verification_scores: Path | None,
     skip_bad: bool,
     pattern: str | None,
     as_json: bool,
     **choices: Any,
 ) -> None:
-    """Measure a method on FOLDER, whose pictures are named or filed by person as for `enroll`.
+    """Measure a method on pictures that are named or filed by person as for `enroll`, or listed as file,person.
 
-    Each person's first pictures by name are enrolled in a gallery in memory, and the others are probes.
+    Each person's first pictures are enrolled in a gallery in memory, and the others are probes.
     """
     from auricle.host import batch
     from auricle.host.evaluation import dataset, score_file, sweeps, tables
@@ -92,22 +115,20 @@ def command(
         raise click.UsageError("--error-pictures needs --report")
     if "enroll" in given and "enroll" in axes:
         raise click.UsageError("enroll is both set and swept")
-    # Neither may overwrite a photo or a gallery.
-    for option, path, suffixes in (("--report", report, (".html", ".htm")), ("--scores", scores, (".csv",))):
-        if path and path.suffix.lower() not in suffixes:
-            raise click.UsageError(f"{option} needs a name that ends in {suffixes[0]}, not {path}")
-
+    outputs = {"--report": report, "--scores": scores, "--verification-scores": verification_scores}
     experiments = sweeps.grid(Experiment(protocol=Protocol(**given), **choices), axes)
-    pictures = dataset.read(folder, pattern, skip_bad)
+    points = [sweeps.point_name(experiment.swept) for experiment in experiments]
+    check_outputs(outputs, points, [source, probes or source])
+
+    pictures = dataset.read(source, pattern, skip_bad, probes=probes)
     outcomes = []
     for outcome in batch.progress(sweeps.sweep(pictures, experiments), "sweeping", len(experiments), bool(axes)):
         outcomes.append(outcome)
         if as_json:
             click.echo(json.dumps(outcome.figures))
-        if scores:
-            point = sweeps.point_name(outcome.experiment.swept)
-            path = scores.with_stem(f"{scores.stem}-{point}") if axes else scores
-            score_file.write(path, pictures, outcome.comparisons)
+        for path, table in ((scores, outcome.comparisons), (verification_scores, outcome.claims)):
+            if path:
+                score_file.write(at_point(path, sweeps.point_name(outcome.experiment.swept)), pictures, table)
 
     if not as_json:
         best = sweeps.best(outcomes).figures

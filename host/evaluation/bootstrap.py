@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from auricle.host.evaluation.metrics import Curve, Floats, Indices
+from auricle.host.evaluation.metrics import Curve, Floats, Indices, descending
 
 RESAMPLES = 1000
 TAIL = 0.025
@@ -43,17 +43,21 @@ class WeightedCurves:
     """The curve of a score matrix under any weights. A pair of different people weighs the product of theirs."""
 
     def __init__(self, scores: Floats, owners: Indices) -> None:
-        order = np.argsort(-scores, axis=None)
+        order = descending(scores)
         rows, self._references = np.divmod(order, scores.shape[1])
         self._owners = owners[rows]
         self._scores = scores.ravel()[order]
-        self._probes = np.bincount(owners, minlength=scores.shape[1])
+        self._mated = owners[owners < scores.shape[1]]
+        # Many probes meet the same references, so a resample sums each such set only once.
+        met = ~np.isnan(scores) & (owners[:, None] != np.arange(scores.shape[1]))
+        sets, self._set_of = np.unique(np.packbits(met, axis=1), axis=0, return_inverse=True)
+        self._sets, self._claimants = np.unpackbits(sets, axis=1, count=scores.shape[1]), owners
         self._length = 4 * len(owners)
 
     def __call__(self, weights: Floats) -> Curve | None:
         """Return the curve as far as its equal error, or None if it lacks either kind of score."""
-        probes = self._probes * weights
-        all_genuine, all_impostor = probes.sum(), (probes * (weights.sum() - weights)).sum()
+        all_genuine = weights[self._mated].sum()
+        all_impostor = (weights[self._claimants] * (self._sets @ weights[: self._sets.shape[1]])[self._set_of]).sum()
         if not all_genuine or not all_impostor:
             return None
         # Nearly all scores are impostors' far below any threshold of interest; only the top is summed.

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from auricle.host import engines, recognition
@@ -45,7 +46,7 @@ class Experiment:
 
     def check(self, dataset: Dataset) -> None:
         """Raise now what `run` would raise about the choices."""
-        self.protocol.closed(dataset.people)
+        self.protocol.closed(dataset)
         self.recipe()
 
 
@@ -54,30 +55,41 @@ class Outcome:
     """An experiment's scores, and its figures as `auricle evaluate --json` prints them."""
 
     experiment: Experiment
+    names: list[str]
+    """The people, and then the strangers among the probes. The scores' columns and owners are positions here."""
     comparisons: trials.Comparisons
+    """The closed-set test."""
+    claims: trials.Comparisons
+    """The verification test."""
     searches: trials.Searches | None
+    """The open-set test."""
+    left_out: dict[Path, str]
+    """Why enrolment refused each picture that it did."""
     figures: figures.Figures
 
 
 def run(dataset: Dataset, experiment: Experiment) -> Outcome:
-    protocol, names, rate = experiment.protocol, list(dataset.people), experiment.false_match_rate
-    closed, opened = protocol.closed(dataset.people), protocol.open(dataset.people)
-    recipe = experiment.recipe()
+    protocol, recipe, rate = experiment.protocol.settled(dataset), experiment.recipe(), experiment.false_match_rate
+    closed, opened = protocol.closed(dataset), protocol.open(dataset)
     engine = engines.open_engine(experiment.engine, recipe.config)  # once: a board's port has one owner
 
-    bench = trials.Bench(lambda: experiment.new_gallery(engine), names, rate, dataset.skip_bad)
-    comparisons = bench.compare(closed)
+    bench = trials.Bench(lambda: experiment.new_gallery(engine), dataset, rate)
+    comparisons, claims = bench.compare(closed), bench.claim(protocol.halves(dataset))
     searches = bench.search(opened) if opened else None
     return Outcome(
         experiment,
+        bench.names,
         comparisons,
+        claims,
         searches,
+        bench.left_out,
         {
             "method": recipe.method,
-            "people": len(names),
+            "people": len(dataset.people),
             "probes": len(closed[0].probes),
-            **figures.closed_set(comparisons, protocol.seed),
-            "open_set": searches and figures.open_set(searches, len(names), protocol.seed),
+            "strangers": len(dataset.strangers),
+            **figures.closed_set_and_verification(comparisons, claims, protocol.seed),
+            "open_set": searches and figures.open_set(searches, len(bench.names), protocol.seed),
             "skipped": dataset.skipped + len(bench.left_out),
             "locate": recipe.locate,
             "settings": dataclasses.asdict(recipe.config)

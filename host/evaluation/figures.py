@@ -15,38 +15,52 @@ FPIRS = (0.1, 0.01)
 Figures = dict[str, Any]
 
 
+def closed_set_and_verification(comparisons: Comparisons, claims: Comparisons, seed: int) -> Figures:
+    """Return the figures of `closed_set` and of `verification` as one."""
+    ranked, verified = closed_set(comparisons, seed), verification(claims, seed)
+    splits = [one | other for one, other in zip(ranked["by_split"], verified["by_split"], strict=True)]
+    return ranked | verified | {"intervals": ranked["intervals"] | verified["intervals"], "by_split": splits}
+
+
 def closed_set(comparisons: Comparisons, seed: int) -> Figures:
-    """Return the identification and verification figures, over all splits together."""
-    scores, owners, genuine = comparisons.scores, comparisons.owners, comparisons.genuine
-    people, impostors = scores.shape[1], scores.size - len(scores)
-    places, curve = metrics.ranks(scores, owners), Curve.of(scores, genuine)
+    """Return the identification figures, over all splits together."""
+    scores, owners = comparisons.scores, comparisons.owners
+    people, places = scores.shape[1], metrics.ranks(scores, owners)
     cmc = metrics.cmc(places, people)
-    witnesses = dict.fromkeys(("rank1", "rank5", "eer"), len(np.unique(owners)))
-    curves = bootstrap.WeightedCurves(scores, owners)
+    witnesses = dict.fromkeys(("rank1", "rank5"), len(np.unique(owners)))
 
     def resampled(weights: Floats) -> dict[str, float]:
-        weighted = curves(weights)
-        return {
-            "rank1": _share(places <= 1, weights[owners]),
-            "rank5": _share(places <= 5, weights[owners]),
-            "eer": weighted.eer if weighted else math.nan,
-        }
+        return {"rank1": _share(places <= 1, weights[owners]), "rank5": _share(places <= 5, weights[owners])}
 
     return {
         "rank1": _percent(cmc[0]),
         "rank5": _percent(cmc[:5][-1]),
-        "eer": _percent(curve.eer),
+        "closed_set_eer": _percent(Curve.of(scores, comparisons.genuine).eer),
         "intervals": _percent(bootstrap.intervals(resampled, people, seed, witnesses)),
-        "fnmr_at_fmr": _at_rates(curve, FMRS, impostors),
-        "operating_points": _operating_points(comparisons, curve),
-        "genuine_scores": len(scores),
-        "impostor_scores": impostors,
         "screened": int(comparisons.screened.sum()),
-        "by_split": [
-            {"rank1": _percent(np.mean(places[rows] == 1)), "eer": _percent(Curve.of(scores[rows], genuine[rows]).eer)}
-            for rows in comparisons.splits == np.unique(comparisons.splits)[:, None]
-        ],
+        "by_split": [{"rank1": _percent(np.mean(places[rows] == 1))} for rows in _by_split(comparisons)],
         "cmc": _percent(cmc),
+    }
+
+
+def verification(claims: Comparisons, seed: int) -> Figures:
+    """Return the one-to-one figures, over all splits together."""
+    scores, owners, genuine = claims.scores, claims.owners, claims.genuine
+    curve, curves = Curve.of(scores, genuine), bootstrap.WeightedCurves(scores, owners)
+    people, impostors = max(scores.shape[1], owners.max() + 1), int(claims.impostor.sum())
+
+    def resampled(weights: Floats) -> dict[str, float]:
+        weighted = curves(weights)
+        return {"eer": weighted.eer if weighted else math.nan}
+
+    return {
+        "eer": _percent(curve.eer),
+        "intervals": _percent(bootstrap.intervals(resampled, people, seed, {"eer": int(genuine.any(axis=0).sum())})),
+        "fnmr_at_fmr": _at_rates(curve, FMRS, impostors),
+        "operating_points": _operating_points(claims, curve),
+        "genuine_scores": int(genuine.sum()),
+        "impostor_scores": impostors,
+        "by_split": [{"eer": _percent(Curve.of(scores[rows], genuine[rows]).eer)} for rows in _by_split(claims)],
     }
 
 
@@ -74,14 +88,14 @@ def open_set(searches: Searches, people: int, seed: int) -> Figures:
 
 
 def _operating_points(comparisons: Comparisons, curve: Curve) -> list[Figures]:
-    genuine = comparisons.genuine
-    impostors = (~genuine).sum()
+    genuine, impostor = comparisons.genuine, comparisons.impostor
+    genuines, impostors = genuine.sum(), impostor.sum()
 
     def row(name: str, threshold: float, far: float, frr: float) -> Figures:
         rates = {
             "far": far,
             "frr": frr,
-            "accuracy": 1 - (far * impostors + frr * len(genuine)) / genuine.size,
+            "accuracy": 1 - (far * impostors + frr * genuines) / (impostors + genuines),
             "balanced_accuracy": 1 - (far + frr) / 2,
         }
         return {"name": name, "threshold": float(threshold) if math.isfinite(threshold) else None, **_percent(rates)}
@@ -91,8 +105,12 @@ def _operating_points(comparisons: Comparisons, curve: Curve) -> list[Figures]:
     accepted = (comparisons.scores >= comparisons.thresholds[comparisons.splits]) & ~comparisons.screened[:, None]
     return [
         *(row(name, curve.thresholds[at], curve.fmr[at], curve.fnmr[at]) for name, at in ordered),
-        row("verify", np.median(comparisons.thresholds), accepted[~genuine].mean(), 1 - accepted[genuine].mean()),
+        row("verify", np.median(comparisons.thresholds), accepted[impostor].mean(), 1 - accepted[genuine].mean()),
     ]
+
+
+def _by_split(comparisons: Comparisons) -> np.ndarray:
+    return comparisons.splits == np.unique(comparisons.splits)[:, None]
 
 
 def _at_rates(curve: Curve, rates: tuple[float, ...], trials: int) -> Figures:

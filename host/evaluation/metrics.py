@@ -14,6 +14,11 @@ def ranks(scores: Floats, owners: Indices) -> Indices:
     return (scores >= np.take_along_axis(scores, owners[:, None], 1)).sum(1)
 
 
+def descending(scores: Floats) -> Indices:
+    """Return the flat positions of the scores that are not NaN, highest first."""
+    return np.argsort(-scores, axis=None)[: np.count_nonzero(~np.isnan(scores))]
+
+
 def cmc(places: Indices, people: int) -> Floats:
     """Return the share of probes whose owner is among the first 1, 2, ... `people` candidates."""
     return np.bincount(places, minlength=people + 1)[1:].cumsum() / len(places)
@@ -29,7 +34,8 @@ class Curve:
 
     @classmethod
     def of(cls, scores: Floats, genuine: NDArray[np.bool_]) -> "Curve":
-        order = np.argsort(-scores, axis=None)
+        """Leave out the scores that are NaN."""
+        order = descending(scores)
         mated = genuine.ravel()[order]
         return cls.of_sorted(scores.ravel()[order], mated, ~mated, mated.sum(), (~mated).sum())
 

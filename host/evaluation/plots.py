@@ -25,7 +25,7 @@ Plots = Iterator[tuple[str, bytes]]
 
 def of_one(outcome: Outcome) -> Plots:
     """Yield the title and picture of each plot of one experiment."""
-    curve = Curve.of(outcome.comparisons.scores, outcome.comparisons.genuine)
+    curve = Curve.of(outcome.claims.scores, outcome.claims.genuine)
     yield _svg(_cmc(outcome.figures["cmc"]))
     yield _svg(_distributions(outcome))
     yield _svg(_det(curve, outcome.figures))
@@ -54,13 +54,13 @@ def _cmc(cmc: list[float]) -> Axes:
 
 def _distributions(outcome: Outcome) -> Axes:
     axes = _axes("Score distributions", "score", "share of its kind %")
-    scores, genuine = outcome.comparisons.scores, outcome.comparisons.genuine
-    edges = np.histogram_bin_edges(scores[np.isfinite(scores)], 50)
-    for name, kind, colour in [("impostor", ~genuine, ORANGE), ("genuine", genuine, BLUE)]:
+    claims, scores = outcome.claims, outcome.claims.scores
+    edges = np.histogram_bin_edges(scores[scores > claims.lowest], 50)  # refusals would squeeze the rest into a corner
+    for name, kind, colour in [("impostor", claims.impostor, ORANGE), ("genuine", claims.genuine, BLUE)]:
         shares = 100 * np.histogram(scores[kind], edges)[0] / kind.sum()
         axes.stairs(shares, edges, fill=True, alpha=0.6, color=colour, label=f"{name} ({kind.sum():,})")
     if (threshold := outcome.figures["operating_points"][-1]["threshold"]) is not None:
-        axes.axvline(threshold, color="black", linestyle="--", linewidth=1, label="verify's threshold")
+        axes.axvline(threshold, color="black", linestyle="--", linewidth=1, label="threshold")
     axes.set_ylim(top=1.35 * axes.get_ylim()[1])  # room for the legend
     axes.legend(loc="upper left", edgecolor="none", framealpha=1)
     return axes

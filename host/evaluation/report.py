@@ -1,22 +1,21 @@
 """An evaluation as one HTML page that needs nothing else."""
 
 import base64
+import functools
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import jinja2
-import numpy as np
 from PIL import Image
 
 from auricle.host import images
-from auricle.host.evaluation import metrics, plots, sweeps, tables
+from auricle.host.evaluation import mistakes, plots, sweeps, tables
 from auricle.host.evaluation.dataset import Dataset
 from auricle.host.evaluation.experiment import Outcome
 
-ERRORS_SHOWN = 30
+ERRORS_SHOWN = 30  # of each kind
 THUMBNAIL = 160  # pixels, the longer side
 
 
@@ -31,38 +30,28 @@ def write(path: Path, dataset: Dataset, outcomes: Sequence[Outcome], pictures: b
 
 def render(dataset: Dataset, outcomes: Sequence[Outcome], pictures: bool = False) -> str:
     best, points = sweeps.best(outcomes), [outcome.figures for outcome in outcomes]
-    places = metrics.ranks(best.comparisons.scores, best.comparisons.owners)
-    worst = np.argsort(-places, kind="stable")[: np.count_nonzero(places > 1)]
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
+    environment.filters["file_name"] = dataset.title
+    environment.filters["thumbnail"] = functools.cache(_thumbnail)
+    mated = [answer.mated for answer in mistakes.answers(best)]
     return environment.from_string(Path(__file__).with_name("report.html.j2").read_text("utf-8")).render(
-        folder=dataset.folder.resolve().name,
+        name=dataset.name,
         figures=best.figures,
         headline=tables.headline(best.figures),
         point=sweeps.point_name(best.experiment.swept),
         sweep=(tables.of_sweep(points), list(plots.of_sweep(points))) if best.experiment.swept else None,
         tables=tables.of_one(best.figures),
         plots=plots.of_one(best),
-        errors=list(_errors(dataset, best, {row: places[row] for row in worst[:ERRORS_SHOWN]}, pictures)),
-        error_count=len(worst),
+        matched=mistakes.strangers_matched(best),
+        stranger_searches=mated.count(False),
+        refused=mistakes.people_refused(best),
+        mated_searches=mated.count(True),
+        misses=mistakes.rank_misses(best),
+        left_out=list(best.left_out.items()),
+        shown=ERRORS_SHOWN,
         pictures=pictures,
     )
-
-
-def _errors(dataset: Dataset, outcome: Outcome, places: dict[int, int], pictures: bool) -> Iterator[dict[str, Any]]:
-    comparisons, names = outcome.comparisons, list(dataset.people)
-    splits = outcome.experiment.protocol.closed(dataset.people)
-    for row, place in places.items():
-        scores, owner, probe = comparisons.scores[row], comparisons.owners[row], comparisons.files[row]
-        rival = next(person for person in np.argsort(-scores, kind="stable") if person != owner)
-        enrolled = splits[comparisons.splits[row]].enrolled
-        shown = [[probe], enrolled[names[owner]][:2], enrolled[names[rival]][:2]]
-        yield {
-            "probe": dataset.title(probe),
-            "rank": place,
-            "people": [(names[person], scores[person]) for person in (owner, rival)],
-            "pictures": [[_thumbnail(file) for file in files if pictures] for files in shown],
-        }
 
 
 def _thumbnail(file: Path) -> bytes:

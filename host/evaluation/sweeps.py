@@ -44,7 +44,7 @@ def _at(base: Experiment, point: dict[str, Any]) -> Experiment:
 
 def sweep(dataset: Dataset, experiments: Sequence[Experiment]) -> Iterator[Outcome]:
     """Check every experiment, then run them in turn."""
-    if (scores := sum(experiment.protocol.scores(dataset.people) for experiment in experiments)) > MAX_SCORES:
+    if (scores := sum(experiment.protocol.scores(dataset) for experiment in experiments)) > MAX_SCORES:
         raise AuricleError(f"this makes {scores:,} scores, and the limit is {MAX_SCORES:,}: use fewer people or runs")
     for experiment in experiments:
         experiment.check(dataset)

@@ -23,19 +23,23 @@ class Table(NamedTuple):
 def headline(figures: Figures) -> str:
     protocol = figures["protocol"]
     enrolled = f"the first {protocol['enroll']} of each person's pictures enrolled"
+    if protocol["enroll"] is None:
+        enrolled = "all of the gallery's pictures enrolled"
     if protocol["splits"]:
-        enrolled = f"{protocol['enroll']} of each person's pictures enrolled in {protocol['splits']} random splits"
+        enrolled = (
+            f"{protocol['enroll'] or 'all'} of each person's pictures enrolled in {protocol['splits']} random splits"
+        )
     notes = [f", {figures[key]} {note}" for key, note in NOTES.items() if figures[key]]
     method = figures["method"] + " with the locator" * figures["locate"]
     return f"{method}: {figures['people']} people, {figures['probes']} probes, {enrolled}{''.join(notes)}"
 
 
-NOTES = {"skipped": "skipped", "screened": "taken for no ear"}
+NOTES = {"strangers": "more people only among the probes", "skipped": "skipped", "screened": "refused for a flaw"}
 
 
 def of_one(figures: Figures) -> list[Table]:
-    """Return the closed-set, threshold and open-set tables."""
-    tables = [_closed_set(figures), _thresholds(figures)]
+    """Return the closed-set, verification, threshold and open-set tables."""
+    tables = [_closed_set(figures), _verification(figures), _thresholds(figures)]
     return [*tables, _open_set(figures["open_set"])] if figures["open_set"] else tables
 
 
@@ -55,12 +59,20 @@ def of_sweep(points: Sequence[Figures]) -> Table:
 
 
 def _closed_set(figures: Figures) -> Table:
-    rows = _with_intervals(figures, {"rank1": "rank-1", "rank5": "rank-5", "eer": "EER"})
-    rows += _at_rates("FNMR at FMR", figures["fnmr_at_fmr"])
-    if len(splits := figures["by_split"]) > 1:
-        for key, name in {"rank1": "rank-1", "eer": "EER"}.items():
-            rows.append([f"{name}, deviation over splits", _number(stdev(split[key] for split in splits)), ""])
+    rows = _with_intervals(figures, {"rank1": "rank-1", "rank5": "rank-5"}) + _deviation(figures, "rank1", "rank-1")
     return Table(["Everybody enrolled", "%", "95% interval"], rows)
+
+
+def _verification(figures: Figures) -> Table:
+    rows = _with_intervals(figures, {"eer": "EER"}) + _deviation(figures, "eer", "EER")
+    rows += _at_rates("FNMR at FMR", figures["fnmr_at_fmr"])
+    rows.append(["EER if they are enrolled", _number(figures["closed_set_eer"]), ""])
+    return Table(["Impostors never enrolled", "%", "95% interval"], rows)
+
+
+def _deviation(figures: Figures, key: str, name: str) -> list[list[str]]:
+    rates = [split[key] for split in figures["by_split"]]
+    return [[f"{name}, deviation over splits", _number(stdev(rates)), ""]] if len(rates) > 1 else []
 
 
 def _thresholds(figures: Figures) -> Table:

@@ -13,11 +13,13 @@ from score_analysis import Scores
 
 from auricle.golden import Config, trace
 from auricle.host import Gallery, images
-from auricle.host.evaluation import dataset, sweeps
+from auricle.host.evaluation import dataset, mistakes, sweeps
+from auricle.host.evaluation.experiment import Experiment, run
 from auricle.host.evaluation.protocols import Protocol
+from auricle.host.recognition.scoring import LOWEST
 from auricle.host.synthetic import ear
 
-QUICK = ["--method", "haar", "--strangers", 0]
+QUICK = ["--method", "haar-paper", "--strangers", 0]
 
 
 def save(folder, file, picture):
@@ -31,19 +33,18 @@ def folder(tmp_path_factory):
     root = tmp_path_factory.mktemp("ears")
     for person, picture in np.ndindex(6, 3):
         shown = ear(0 if (person, picture) == (5, 2) else person, posed=False)
-        noisy = np.random.default_rng([person, picture]).normal(shown, 3).clip(0, 255).astype(np.uint8)
-        save(root, f"{person:03}_{picture}.png", noisy)
+        save(root, f"{person:03}_{picture}.png", shown[picture:, person // 5 :])  # no two are the same picture
     return root
 
 
 @pytest.fixture(scope="module")
 def evaluate(auricle):
-    def run(*arguments):
+    def figures(*arguments):
         result = auricle("evaluate", *arguments, "--json")
         assert result.exit_code == 0, result.stderr
         return [json.loads(line) for line in result.stdout.splitlines()]
 
-    return run
+    return figures
 
 
 def rows(path):
@@ -78,9 +79,24 @@ def test_scores_are_those_of_enroll_and_identify(auricle, evaluate, folder, tmp_
         for candidate in answer["candidates"]
     }
     written = rows(tmp_path / "scores.csv")
-    assert list(written[0]) == ["probe_template_id", "probe_subject_id", "bio_ref_subject_id", "score"]
+    assert list(written[0]) == ["probe_template_id", "probe_subject_id", "bio_ref_subject_id", "score", "probe_key"]
+    assert all(row["probe_key"] == row["probe_template_id"] for row in written)
     assert {tuple(row.values())[:3]: float(row["score"]) for row in written} == expected
     assert (figures["people"], figures["probes"], figures["rank1"]) == (6, 6, pytest.approx(500 / 6, abs=1e-4))
+
+
+def test_verification_scores_are_verifys_in_galleries_that_never_saw_the_impostors(evaluate, folder, tmp_path):
+    (figures,) = evaluate(folder, "--strangers", 0, "--verification-scores", tmp_path / "scores.csv")
+    expected = {}
+    for half in Protocol().halves(dataset.read(folder))[0]:
+        gallery = Gallery()
+        gallery.enroll_many(half.enrolled)
+        for file, owner in half.probes.items():
+            for claimed in [owner] if owner in gallery else gallery.people():
+                expected[file.name, owner, claimed] = gallery.verify(claimed, file).score
+    assert {tuple(row.values())[:3]: float(row["score"]) for row in rows(tmp_path / "scores.csv")} == expected
+    assert (figures["genuine_scores"], figures["impostor_scores"]) == (6, 18)
+    assert figures["operating_points"][-1]["threshold"] == gallery.threshold()
 
     scores = Scores.from_labels([key[1] == key[2] for key in expected], list(expected.values()))
     for point in figures["operating_points"]:
@@ -97,7 +113,7 @@ def test_a_probes_scores_do_not_depend_on_the_other_probes(evaluate, folder, tmp
 
 @pytest.mark.parametrize("rate", [0.005, 0.9])
 def test_open_set_rates_are_identifys_decisions_in_a_gallery_that_never_saw_the_strangers(evaluate, folder, rate):
-    (split,) = Protocol().open(dataset.read(folder).people)
+    (split,) = Protocol().open(dataset.read(folder))
     gallery = Gallery(method="haar")
     gallery.enroll_many(split.enrolled)
     answers = [(owner, gallery.identify(file, false_match_rate=rate).match) for file, owner in split.probes.items()]
@@ -107,6 +123,69 @@ def test_open_set_rates_are_identifys_decisions_in_a_gallery_that_never_saw_the_
     figures = evaluate(folder, "--method", "haar", "--false-match-rate", rate)[0]["open_set"]
     assert (figures["stranger_searches"], figures["mated_searches"]) == (9, 3)
     assert [figures["fpir"], figures["fnir"]] == pytest.approx(100 * np.r_[np.mean(strangers), np.mean(missed)], 1e-4)
+
+
+def test_two_people_are_enough(evaluate, folder, tmp_path):
+    root = shutil.copytree(folder, tmp_path / "two", ignore=shutil.ignore_patterns("00[2-5]_*"))
+    (figures,) = evaluate(root)
+    assert [figures[key] for key in ("genuine_scores", "impostor_scores", "rank1", "eer")] == [2, 2, 100, 0]
+
+
+@pytest.fixture(scope="module")
+def apart(folder, tmp_path_factory):
+    """000 to 004 in `gallery`. In `probes`, the stranger 005 shows 000's ear, and 001 has a blank picture too."""
+    root = tmp_path_factory.mktemp("apart")
+    shutil.copytree(folder, root / "gallery", ignore=shutil.ignore_patterns("*_2.png", "005_*"))
+    shutil.copytree(folder, root / "probes", ignore=shutil.ignore_patterns("*_[01].png"))
+    save(root, "probes/001_3.png", np.full((96, 96), 128, np.uint8))
+    return root
+
+
+def test_the_report_shows_the_strangers_matched_and_the_people_refused(evaluate, apart, tmp_path):
+    (figures,) = evaluate(apart / "gallery", "--probes", apart / "probes", "--report", tmp_path / "r.html")
+    counts = [figures[key] for key in ("people", "probes", "strangers", "screened", "impostor_scores")]
+    assert counts[:4] == [5, 6, 1, 1] and counts[4] in (19, 20)  # 001 is in the half of two people, or of three
+    assert [figures["open_set"][key] for key in ("fpir", "fnir")] == pytest.approx([100, 100 / 6], abs=1e-3)
+    text = " ".join("".join(Page(tmp_path / "r.html").text).split())
+    matched, refused = text.split("Strangers who were matched")[1].split("People who were refused")
+    assert "1 of 1." in matched and "probes/005_2.png 005 000 (" in matched
+    assert "1 of 6." in refused and "probes/001_3.png 001 it is featureless" in refused
+
+
+def test_lists_give_what_their_folders_do(evaluate, apart, tmp_path):
+    for name in ("gallery", "probes"):
+        lines = [f"{file.name[:3]};{file}\r\n" for file in sorted((apart / name).iterdir())]
+        (tmp_path / f"{name}.csv").write_text("".join(["Subject;Path\r\n", *lines]), "utf-8-sig")
+    listed = evaluate(tmp_path / "gallery.csv", "--probes", tmp_path / "probes.csv", *QUICK)
+    assert listed == evaluate(apart / "gallery", "--probes", apart / "probes", *QUICK)
+
+
+def test_a_name_that_lost_its_zeros_is_no_stranger(auricle, apart, tmp_path):
+    (tmp_path / "probes.csv").write_text(f"file,person\n{apart}/probes/002_2.png,2\n")
+    result = auricle("evaluate", apart / "gallery", "--probes", tmp_path / "probes.csv")
+    assert "the probes have '2' and the gallery has '002'" in result.stderr
+
+
+def test_a_refused_picture_stays_out_of_the_gallery_and_its_owners_probes_fail(auricle, folder, tmp_path):
+    root = shutil.copytree(folder, tmp_path / "ears", ignore=shutil.ignore_patterns("00[2-5]_*", "*_1.png"))
+    save(root, "001_0.png", np.full((96, 96), 128, np.uint8))
+    assert (
+        "001_0.png: cannot be enrolled, as it is featureless (--skip" in auricle("evaluate", root, "--enroll", 1).stderr
+    )
+
+    outcome = run(dataset.read(root, skip_bad=True), Experiment(protocol=Protocol(enroll=1, strangers=0)))
+    assert outcome.left_out == {root / "001_0.png": "cannot be enrolled, as it is featureless"}
+    assert outcome.comparisons.scores[:, 1].tolist() == [LOWEST, LOWEST]
+    assert [outcome.figures[key] for key in ("skipped", "probes", "rank1")] == [1, 2, 50]
+    assert [answer.file.name for answer in mistakes.people_refused(outcome)] == ["001_2.png"]
+
+
+def test_a_flawed_probe_fails_verification_however_it_scores(apart):
+    pictures = dataset.read(apart / "gallery", skip_bad=True, probes=apart / "probes")
+    outcome = run(pictures, Experiment("pca"))
+    row = outcome.claims.files.index(apart / "probes/001_3.png")
+    assert np.nanmax(outcome.claims.scores[row]) < np.nanmin(np.delete(outcome.claims.scores, row, 0))
+    assert (outcome.figures["skipped"], outcome.figures["genuine_scores"]) == (0, 6)
 
 
 def test_random_splits_are_pooled_and_repeatable(evaluate, folder, tmp_path):
@@ -161,7 +240,8 @@ def test_names_stay_text_in_the_page_and_in_the_spreadsheet(evaluate, folder, tm
     root.mkdir()
     for file in folder.iterdir():
         save(root, f"{names[int(file.name[:3])]}/picture{file.name[4:]}", images.load(file))
-    evaluate(root, *QUICK, "--report", tmp_path / "r.html", "--scores", tmp_path / "s.csv")
+    outputs = ["--report", tmp_path / "r.html", "--scores", tmp_path / "s.csv"]
+    evaluate(root, *QUICK, "--pattern", "([^/]+)/picture", *outputs)
 
     page, written = Page(tmp_path / "r.html"), rows(tmp_path / "s.csv")
     assert {names[5], names[0], root.name} <= set(page.text)
@@ -174,16 +254,14 @@ def test_a_bad_file_stops_the_run_unless_it_may_be_skipped(auricle, evaluate, fo
     root = shutil.copytree(folder, tmp_path / "ears")
     (root / "001_3.png").write_bytes(b"")
     shutil.copy(root / "002_0.png", root / "003_3.png")
-    save(root, "004_3.png", np.full((96, 96), 128, np.uint8))
     assert "001_3.png: the file is empty (--skip-bad" in auricle("evaluate", root, *QUICK).stderr
-    assert evaluate(root, *QUICK, "--skip-bad") == [evaluate(folder, *QUICK)[0] | {"skipped": 3}]
+    assert evaluate(root, *QUICK, "--skip-bad") == [evaluate(folder, *QUICK)[0] | {"skipped": 2}]
     (root / "001_3.png").unlink()
     assert "003_3.png: the same picture as" in auricle("evaluate", root, *QUICK).stderr
     (root / "003_3.png").rename(root / "002_3.png")
     result = auricle("evaluate", root, *QUICK)
     assert "002_3.png repeats 002_0.png" in result.stderr
-    assert "8 probes" in result.stdout
-    assert "1 taken for no ear" in result.stdout
+    assert "7 probes" in result.stdout
 
 
 @pytest.mark.parametrize(
@@ -203,6 +281,9 @@ def test_a_bad_file_stops_the_run_unless_it_may_be_skipped(auricle, evaluate, fo
         (["--report", "missing/page.html"], "missing is no folder"),
         (["--scores", "000_0.png"], "ends in .csv"),
         (["--report", "ears.gallery"], "ends in .html"),
+        (["--scores", "s.csv", "--verification-scores", "./s.csv"], "would overwrite s.csv"),
+        (["--probes", "p.csv", "--scores", "p.csv"], "would overwrite p.csv"),
+        (["--probes", "p.csv"], "p.csv: no such folder or list"),
         (["--error-pictures"], "needs --report"),
         (["--engine", "gpu"], "no engine 'gpu'"),
     ],
