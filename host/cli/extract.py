@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     type=options.Size(),
     help="The frame, in multiples of 8.  [default: the first photo's, fitted to the core]",
 )
+@click.option("--aligned", is_flag=True, help="Find the ears: write their poses, aligned pictures and features.")
 @options.crop_option
 @options.config_options
 @options.engine_option
@@ -26,6 +27,7 @@ def command(
     photos: tuple[str, ...],
     output: Path,
     size: tuple[int, int] | None,
+    aligned: bool,
     crop: tuple[int, int, int, int] | None,
     config: "Config",
     engine: str,
@@ -34,6 +36,13 @@ def command(
     from auricle.host import engines, images
     from auricle.host.cli import extraction
 
+    if aligned and size:
+        raise click.UsageError("an aligned ear has one size: give --aligned or --size, not both")
     files = images.find(photos)
+    if aligned:
+        ears, flawed = extraction.write_aligned(output, files, engines.open_engine(engine, config), crop)
+        counts = f"{ears} detection{'s' * (ears != 1)} in {len(files)} photo{'s' * (len(files) != 1)}"
+        click.echo(f"{output}: {counts}" + f"; {flawed} without a usable ear (see the array flaws)" * bool(flawed))
+        return
     width, height = extraction.write(output, files, engines.open_engine(engine, config), size, crop)
     click.echo(f"{output}: {len(files)} frame{'s' * (len(files) != 1)} of {width}x{height}")

@@ -23,18 +23,20 @@ def command(
 ) -> None:
     """Draw every stage's output for one picture, as PNG, SVG or PDF.
 
-    The three outputs come from the engine, and the stages between them from the golden model.
+    The detections and the three outputs come from the engine, and the stages before them from the golden model.
     """
     from auricle.host import engines, images
     from auricle.host.cli import stage_picture
-    from auricle.host.recognition import locator, views
+    from auricle.host.gallery import learning
+    from auricle.host.gallery.recipe import Recipe
+    from auricle.host.recognition import DEFAULT_METHOD
 
-    picture = images.load(photo, crop)
+    whole = images.read(photo, crop)
     if output.exists() and output.samefile(photo):
         raise click.UsageError(f"{output} is the photo itself: name another file for the output")
-    if locate:
-        box = locator.locate(picture)
-        picture = views.views(picture, box, (round(box[2]) or 1, round(box[3]) or 1), views.pose_grid())[0]
-    frame = images.frame(picture)
-    stage_picture.write(output, frame, engines.open_engine(engine, config))
-    click.echo(f"{output}: the stages of a {frame.shape[1]}x{frame.shape[0]} frame")
+    opened = engines.open_engine(engine, config)
+    probe = learning.recogniser(Recipe(DEFAULT_METHOD, bool(locate), config, {}), opened, None).probe(whole)
+    picture = (probe.photo or whole).picture
+    stage_picture.write(output, picture, opened)
+    remark = f"; it would match nobody, as {probe.flaw}" if probe.flaw else ""
+    click.echo(f"{output}: the stages of a {picture.shape[1]}x{picture.shape[0]} picture{remark}")

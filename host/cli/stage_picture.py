@@ -1,5 +1,6 @@
-"""Draw what each stage makes of one frame."""
+"""Draw what each stage makes of one picture: the reader's, and the core's."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,11 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from auricle import golden
-from auricle.golden import CELL, Output
+from auricle.golden import CELL, Output, reader
+from auricle.golden.contract.detections import BROAD, FINE, TILES, Detection
+from auricle.golden.contract.formats import EVIDENCE
+from auricle.host import engines, images
+from auricle.host.cli import reader_trace
 from auricle.host.engines import Engine
 from auricle.host.errors import AuricleError
 from auricle.host.evaluation.moments import mosaic, sub_bands
@@ -32,29 +37,105 @@ _BAND_STAGES = (
     ("seams", "seams", 1),
 )
 _EIGHTHS = np.arange(golden.BINS) * np.pi / 4
+_HEADING = 0.35  # inches above a section
+_BEST, _OTHER = "#ffd400", "#56b4e9"
+_ROUND = np.linspace(0, 2 * np.pi, 49)
+# In ear coordinates: a line from the centre to the top, and then all the way round.
+_OUTLINE = np.array([np.r_[0, 0.3 * np.sin(_ROUND)], np.r_[0, -0.5 * np.cos(_ROUND)], np.ones(len(_ROUND) + 1)])
 
 
-def write(path: Path, frame: NDArray[np.uint8], engine: Engine) -> None:
+def write(path: Path, picture: NDArray[np.uint8], engine: Engine) -> None:
     """Save the picture of `draw` in the format that the path's ending names."""
     if path.suffix.lower() not in FORMATS:
         raise AuricleError(f"{path}: the picture's name must end in {' or '.join(FORMATS)}")
-    draw(frame, engine).savefig(path, dpi=100)
+    draw(picture, engine).savefig(path, dpi=100)
 
 
-def draw(frame: NDArray[np.uint8], engine: Engine) -> Figure:
-    """Lay out the frame's stages on the top row, and each band's on a row below.
+def draw(picture: NDArray[np.uint8], engine: Engine) -> Figure:
+    """Lay out the reader's search, its likeliest ear, and the core's stages for the whole picture as one frame.
 
-    The three outputs are the engine's. An engine streams nothing else, so the other stages are the golden model's.
+    The detections and the three outputs are the engine's. It gives nothing else, so the rest is the golden model's.
     """
-    stages, features = golden.trace(frame, engine.config), engine(frame[None], Output.ALL)
-    rows, columns = 1 + engine.config.bands, len(_BAND_STAGES)
-    aspect = np.clip(frame.shape[1] / frame.shape[0], 0.5, 2)
+    picture = reader.reduced(picture)
+    aspect = np.clip(picture.shape[1] / picture.shape[0], 0.5, 2)
     width, height = np.sqrt(_PANEL_AREA * aspect), np.sqrt(_PANEL_AREA / aspect) + _TITLE
-    figure = Figure((columns * width, rows * height))
-    spacing = {"wspace": 0.04, "hspace": _TITLE / (height - _TITLE)}
-    margins = {"left": 0.005, "right": 0.995, "bottom": 0.005, "top": 1 - _TITLE / (rows * height)}
-    top, *lanes = figure.subplots(rows, columns, gridspec_kw=spacing | margins)
+    sections = {
+        "The reader looks for ears": 1,
+        "The likeliest one is aligned, and passes through the core in tiles": 1,
+        "Inside the core, with the whole picture as one frame": 1 + engine.config.bands,
+    }
+    heights = [_HEADING + rows * height for rows in sections.values()]
+    figure = Figure((len(_BAND_STAGES) * width, sum(heights)))
+    grids = []
+    for index, (heading, rows) in enumerate(sections.items()):
+        top, bottom = sum(heights[index:]), sum(heights[index + 1 :])
+        figure.text(0.005, (top - 0.12) / sum(heights), heading, fontsize=13, weight="bold", va="top")
+        spacing = {"wspace": 0.04, "hspace": _TITLE / (height - _TITLE), "left": 0.005, "right": 0.995}
+        margins = {"bottom": (bottom + 0.04) / sum(heights), "top": (top - _HEADING - _TITLE) / sum(heights)}
+        grids.append(figure.subplots(rows, len(_BAND_STAGES), squeeze=False, gridspec_kw=spacing | margins))
+    for panel in figure.axes:
+        panel.set_axis_off()
 
+    ears = engines.read(engine, picture, Output.ALL).ears
+    _search(grids[0][0], picture, ears)
+    _ear(grids[1][0], picture, ears)
+    _core(grids[2], images.frame(picture), engine)
+    return figure
+
+
+def _search(panels: Sequence[Axes], picture: NDArray[np.uint8], ears: Sequence[Detection]) -> None:
+    _show(panels[0], "reduce", picture, 255)
+    _outlines(panels[7], "detect", picture, [ear.matrix for ear in ears])
+    for ear in ears[::-1]:
+        box = {"color": _BEST if ear is ears[0] else _OTHER, "pad": 1}
+        x, y = ear.matrix[:, 2]
+        panels[7].text(x, y, f"{ear.evidence / EVIDENCE.one:.1f}", fontsize=9, bbox=box, clip_on=True)
+    search = reader_trace.search(picture, ears[0].height if ears else max(picture.shape) / 2)
+    if search is None:
+        return
+    pyramid, top = np.full_like(picture, 255), 0
+    for level in search.levels[1:]:
+        pyramid[top : top + level.shape[0], : level.shape[1]] = level
+        top += level.shape[0]
+    _show(panels[1], "levels", pyramid, 255)
+    _show(panels[2], "warp", search.warp - search.warp.min(), max(int(np.ptp(search.warp)), 1))
+    _show(panels[3], "bandpass", search.bandpass, 255)
+    _rays(panels[4], "normalize", np.maximum(search.normalize, 0), _EIGHTHS)
+    _outlines(panels[5], "slide", picture, list(search.slide[: reader.PLAN[0][1]]))
+    _outlines(panels[6], "refine", picture, list(search.refine))
+
+
+def _ear(panels: Sequence[Axes], picture: NDArray[np.uint8], ears: Sequence[Detection]) -> None:
+    if not ears:
+        panels[0].text(0, 0.5, "nothing like an ear was found", fontsize=11)
+        return
+    (_, _, bands), *_ = reader.find(picture)
+    outputs = ears[0].outputs
+    _show(panels[0], "fine band", bands[FINE], 255)
+    _show(panels[1], "broad band", bands[BROAD], 255)
+    _show(panels[2], "equalized tiles", _tiled(outputs[Output.EQUALIZED]), 255)
+    _rays(panels[3], "tiles' chaincode", _tiled(outputs[Output.CHAINCODE][0]), -_EIGHTHS)
+    # Cells overlap by half, so every second one covers the ear.
+    _rays(panels[4], "fine orientation", outputs[Output.ORIENTATION][FINE, ::2, ::2].astype(int) ** 2, _EIGHTHS)
+    _rays(panels[5], "broad orientation", outputs[Output.ORIENTATION][BROAD, ::2, ::2].astype(int) ** 2, _EIGHTHS)
+
+
+def _tiled(tiles: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return np.vstack([np.hstack(list(row)) for row in np.split(tiles, TILES)])
+
+
+def _outlines(panel: Axes, title: str, picture: NDArray[np.uint8], poses: list[NDArray[np.float64]]) -> None:
+    """Draw each pose over the picture, the first in its own colour and on top."""
+    _show(panel, title, picture, 255)
+    panel.set_autoscale_on(False)
+    for index, pose in reversed(list(enumerate(poses))):
+        panel.plot(*(pose @ _OUTLINE - 0.5), color=_OTHER if index else _BEST, linewidth=0.7 if index else 1.5)
+
+
+def _core(panels: NDArray[Any], frame: NDArray[np.uint8], engine: Engine) -> None:
+    """Fill the top row with what follows from all bands together, and each other row with one band."""
+    stages, features = golden.trace(frame, engine.config), engine(frame[None], Output.ALL)
+    top, *lanes = panels
     equalized = features[Output.EQUALIZED]
     _show(top[0], "frame", frame, 255)
     _show(top[1], "equalize", equalized[0], 255)
@@ -71,13 +152,11 @@ def draw(frame: NDArray[np.uint8], engine: Engine) -> Figure:
     for band, lane in enumerate(lanes):
         for panel, (name, title, white) in zip(lane, _BAND_STAGES, strict=True):
             _show(panel, f"{title} {band + 1}", stages[name][band], white)
-    return figure
 
 
 def _show(panel: Axes, title: str, values: NDArray[Any], white: float) -> None:
     panel.imshow(values, cmap="gray", vmin=0, vmax=white)
     panel.set_title(title, fontsize=11, pad=4, y=1)
-    panel.set_axis_off()
 
 
 def _rays(panel: Axes, title: str, cells: NDArray[Any], angles: NDArray[np.float64]) -> None:
