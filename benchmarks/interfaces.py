@@ -53,7 +53,11 @@ def commands(root: Path) -> None:
         "`enroll` one picture, new gallery": ("enroll", root / "single", photo, "--id", "000"),
         f"`enroll` {PEOPLE} people, new gallery": ("enroll", gallery, root / "enrolled"),
         "`enroll` one more": ("enroll", gallery, root / "newcomer.png", "--id", "new"),
-        "`remove` them": ("remove", gallery, "new"),
+        "`rename` them": ("rename", gallery, "new", "newer"),
+        "`remove` them": ("remove", gallery, "newer"),
+        "`duplicates`": ("duplicates", gallery),
+        "`export`": ("export", gallery, "-o", root / "exported"),
+        "`explain`": ("explain", gallery, photo, "-o", root / "why.png"),
         f"`identify` {PROBES} photos": ("identify", gallery, root / "probes"),
         f"`extract` {PROBES} photos": ("extract", root / "probes", "-o", root / "features.npz"),
     }.items():
@@ -66,6 +70,7 @@ def commands(root: Path) -> None:
         "`identify` one photo": (AURICLE, "identify", gallery, photo),
         "`identify` one 12 MP JPEG": (AURICLE, "identify", gallery, root / "12.jpg"),
         "`verify`": (AURICLE, "verify", gallery, "000", photo),
+        "`compare`": (AURICLE, "compare", photo, photo),
         "`extract` one photo": (AURICLE, "extract", photo, "-o", root / "features.npz"),
     }
     times = quickest(*(partial(process, *words) for words in lines.values()), rounds=5)

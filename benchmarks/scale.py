@@ -13,6 +13,7 @@ import click
 from PIL import Image
 
 from auricle.host import Gallery
+from auricle.host.gallery.index import SHORTLIST_PEOPLE
 from auricle.host.images import labels
 from auricle.host.synthetic import ear
 from benchmarks.timing import AURICLE, process, quickest
@@ -54,6 +55,7 @@ def grow(root: Path, folders: list[Path]) -> Path:
     newcomer = iter([ear(STEPS[-1], picture) for picture in range(3 * len(STEPS))])
     additions = quickest(*(lambda g=gallery: g.enroll("new", next(newcomer)) for gallery in galleries), rounds=3)
     removals = quickest(*(partial(gallery.remove, "new") for gallery in galleries), rounds=1)
+    searches = quickest(*(gallery.duplicates for gallery in galleries), rounds=1)
     pictures = [ENROLLED * (last - first) for first, last in zip((0, *STEPS), STEPS, strict=False)]
     rows = {
         "People": [f"{step:,}" for step in STEPS],
@@ -69,6 +71,7 @@ def grow(root: Path, folders: list[Path]) -> Path:
         "That process's peak memory, MB": [f"{peak:.0f}" for peak in peaks],
         "`Gallery.enroll` one more, ms": [f"{1000 * seconds:.0f}" for seconds in additions],
         "`Gallery.remove` them, s": [f"{seconds:.2f}" for seconds in removals],
+        "`Gallery.duplicates`, s": [f"{seconds:.1f}" for seconds in searches],
     }
     for title, cells in rows.items():
         print(f"| {title} | {' | '.join(cells)} |", flush=True)
@@ -78,7 +81,7 @@ def grow(root: Path, folders: list[Path]) -> Path:
 def losses(gallery: Gallery, people: dict[str, list[Path]]) -> str:
     """A probe is lost if scoring everybody in full names its person, and the search does not."""
     probes = [(name, file) for name, files in people.items() for file in files[ENROLLED:]]
-    results = gallery.identify_many([file for _, file in probes], top=gallery.method.shortlist)
+    results = gallery.identify_many([file for _, file in probes], top=SHORTLIST_PEOPLE)
     right = absent = lost = 0
     for (name, file), result in zip(probes, results, strict=True):
         right += result.candidates[0].id == name
@@ -100,7 +103,7 @@ def main(ears: tuple[Path, ...], photos: Path) -> None:
             print("\n| Ears | Probes | Rank 1 | Not shortlisted | Lost |\n|" + " --- |" * 5)
         for folder in ears:
             people = {f"real-{name}": files for name, files in labels.label([folder]).items()}
-            # They come last, so the model has seen only synthetic ears.
+            # They come last, so the cohort holds only synthetic ears.
             gallery = Gallery(shutil.copy(largest, Path(scratch, "mixed.gallery")))
             gallery.enroll_many({name: files[:ENROLLED] for name, files in people.items()})
             print(f"| {folder.name} | {losses(gallery, people)} |", flush=True)

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 from auricle.host.errors import AuricleError, PictureError
 
 if TYPE_CHECKING:
+    from auricle.host.gallery.comparison import compare
     from auricle.host.gallery.gallery import Gallery
 
-__all__ = ["AuricleError", "Gallery", "PictureError"]
+__all__ = ["AuricleError", "Gallery", "PictureError", "compare"]
 
 
 def __getattr__(name: str) -> Any:
@@ -16,4 +17,8 @@ def __getattr__(name: str) -> Any:
         from auricle.host.gallery.gallery import Gallery
 
         return Gallery
+    if name == "compare":
+        from auricle.host.gallery.comparison import compare
+
+        return compare
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

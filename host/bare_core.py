@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auricle import golden
-from auricle.golden import BINS, Output, reader
+from auricle.golden import Output, reader
 from auricle.golden.contract import detections
 from auricle.golden.contract.detections import (
     BANDS,
+    PITCH,
     SHAPES,
-    SHIFTS,
     TILE_HEIGHT,
     TILE_WIDTH,
     TILES,
@@ -24,6 +24,10 @@ from auricle.golden.stages.normalize import LAST_ROOT, ROOT_SHIFT, ROOTS
 
 if TYPE_CHECKING:
     from auricle.host.engines import Engine
+
+# Along each axis: none for the core's own cells, and back for those halfway between. Rolling back puts the first of
+# those at the frame's edge, where the filters run out, so it takes a roll forward.
+_ROLLS = (0, -PITCH, PITCH)
 
 logger = logging.getLogger(__name__)
 
@@ -59,13 +63,19 @@ def _frames(bands: NDArray[np.uint8], output: Output) -> NDArray[np.uint8]:
     tiles = reader.frames(bands, output)
     if output is not Output.ORIENTATION:
         return tiles
-    return np.concatenate([np.roll(tiles, (-down, -right), (1, 2)) for down, right in SHIFTS])
+    return np.concatenate([np.roll(tiles, (down, right), (1, 2)) for down in _ROLLS for right in _ROLLS])
 
 
 def _overlapped(cells: NDArray[np.uint16]) -> NDArray[np.uint8]:
     """Weave the rolled tiles' cells together, leaving out those that touch a tile's edge."""
-    rows, columns = cells.shape[1:3]
-    woven = cells.reshape(2, 2, BANDS, TILES, TILES, rows, columns, BINS).transpose(2, 3, 5, 0, 4, 6, 1, 7)
-    woven = woven.reshape(BANDS, TILES, 2 * rows, TILES, 2 * columns, BINS)
-    inner = woven[:, :, 1 : detections.TILE_ROWS + 1, :, 1 : detections.TILE_COLUMNS + 1]
-    return ROOTS[np.minimum(inner >> ROOT_SHIFT, LAST_ROOT)].reshape(SHAPES[Output.ORIENTATION])
+    rolled = cells.reshape(len(_ROLLS), len(_ROLLS), BANDS, TILES, TILES, *cells.shape[1:])
+    (down, row), (right, column) = _sources(detections.TILE_ROWS), _sources(detections.TILE_COLUMNS)
+    woven = rolled[down[:, None], right, :, :, :, row[:, None], column].transpose(2, 3, 0, 4, 1, 5)
+    return ROOTS[np.minimum(woven >> ROOT_SHIFT, LAST_ROOT)].reshape(SHAPES[Output.ORIENTATION])
+
+
+def _sources(count: int) -> tuple[NDArray[np.int_], NDArray[np.int_]]:
+    """For each overlapping cell along an axis, return which of the rolls has it, and as which cell."""
+    cells, rolls = np.divmod(np.arange(1, count + 1), 2)
+    rolls[0], cells[0] = 2, 1
+    return rolls, cells

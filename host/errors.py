@@ -7,3 +7,11 @@ class AuricleError(Exception):
 
 class PictureError(AuricleError):
     """One picture cannot be used; the rest of its batch may still be."""
+
+
+class FlawError(PictureError):
+    """A picture was read, but shows no ear that can be enrolled. `flaw` is the reason alone."""
+
+    def __init__(self, message: str, flaw: str = "") -> None:
+        super().__init__(message)
+        self.flaw = flaw

@@ -20,10 +20,17 @@ SECTIONS = {
         "enroll": "Add people's pictures to a gallery.",
         "identify": "Say whose ear each picture shows.",
         "verify": "Say whether a picture shows one person's ear.",
-        "list": "Show who is enrolled.",
-        "remove": "Erase a person from a gallery.",
+        "compare": "Say whether two pictures show one person's ear.",
+        "explain": "Draw why a picture matches somebody, or nobody.",
         "evaluate": "Measure a method on a folder of labelled pictures.",
         "demo": "Run the whole path on synthetic ears.",
+    },
+    "Galleries": {
+        "list": "Show who is enrolled.",
+        "duplicates": "List people who seem to be enrolled twice.",
+        "rename": "Rename a person, or merge two.",
+        "remove": "Erase a person, or one of their pictures.",
+        "export": "Write a gallery's pictures as a folder a person.",
     },
     "Features": {
         "extract": "Write pictures' features to a NumPy file.",
@@ -34,6 +41,7 @@ SECTIONS = {
         "vectors": "Write golden vectors and a self-checking bench.",
         "simulate": "Check the Verilog against the golden model.",
         "synth": "Synthesise, place and route the core.",
+        "c": "Generate the golden model as C, for a DSP or a small CPU.",
         "exec": "Run a command with Auricle's simulators on PATH.",
     },
 }
@@ -56,7 +64,7 @@ class Notices(logging.Handler):
 NOTICES = Notices()
 
 
-def explain(error: Exception) -> str | None:
+def wording(error: Exception) -> str | None:
     """Word an error that the user can mend; return None for a defect in Auricle."""
     from auricle.hw import ToolError
 
@@ -90,7 +98,7 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for section, commands in SECTIONS.items():
             with formatter.section(section):
-                formatter.write_dl([(name.ljust(8), summary) for name, summary in commands.items()])
+                formatter.write_dl([(name.ljust(10), summary) for name, summary in commands.items()])
 
     def main(self, *args: Any, **kwargs: Any) -> NoReturn:
         """Exit with 2 on every failure, since 1 is `verify`'s "no match"."""
@@ -109,7 +117,7 @@ class Commands(click.Group):
                 say(f"a file ended too soon ({abort.__cause__})")
                 status = ERROR
         except Exception as error:
-            if message := explain(error):
+            if message := wording(error):
                 say(message)
             else:
                 traceback.print_exc()

@@ -48,17 +48,16 @@ def command(
             say(str(result))
             if as_json:
                 click.echo(json.dumps({"image": str(file), "error": str(result)}))
-        elif as_json:
-            candidates = [candidate._asdict() for candidate in result.candidates]
-            click.echo(json.dumps({"image": str(file), "match": result.match, "candidates": candidates}))
         else:
-            click.echo(f"{printable(str(file))}: {verdict(result)}")
-            for rank, candidate in enumerate(result.candidates if top else [], 1):
-                click.echo(f"{rank:4}. {candidate.score:8.3f}  {candidate.id}")
+            show(str(file), result, as_json, ranked=bool(top))
     return status
 
 
-def verdict(result: "Identification") -> str:
-    if result.flaw or not result.candidates:
-        return f"no match ({result.flaw or 'nobody is enrolled'})"
-    return f"{result.match or 'no match'} (score {result.candidates[0].score:.3f}, threshold {result.threshold:.3f})"
+def show(image: str, result: "Identification", as_json: bool, ranked: bool) -> None:
+    if as_json:
+        candidates = [candidate._asdict() for candidate in result.candidates]
+        click.echo(json.dumps({"image": image, **vars(result), "candidates": candidates}))
+        return
+    click.echo(printable(f"{image}: {result.verdict()}"))
+    for rank, candidate in enumerate(result.candidates if ranked else [], 1):
+        click.echo(f"{rank:4}. {candidate.score:8.3f}  {printable(candidate.id)}")

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options and wording that several commands share."""
 
 import functools
 import json
@@ -38,6 +38,10 @@ class Size(Integers):
 class Box(Integers):
     name = "X,Y,W,H"
     form = r"(\d+),(\d+),([1-9]\d*),([1-9]\d*)"
+
+
+def pictures(count: int) -> str:
+    return f"{count} picture{'s' * (count != 1)}"
 
 
 def parse_value(text: str) -> Any:
@@ -87,7 +91,11 @@ def config_options(command: Command) -> Command:
 gallery_argument = click.argument("path", metavar="GALLERY")
 photos_argument = click.argument("photos", metavar="PATH...", nargs=-1, required=True)
 engine_option = click.option(
-    "--engine", default="golden", show_default=True, metavar="NAME", help="golden, rtl or serial:PORT."
+    "--engine",
+    default="golden",
+    show_default=True,
+    metavar="NAME",
+    help="golden, rtl, serial:PORT or serial:exec:COMMAND.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 crop_option = click.option("--crop", type=Box(), help="Use only this part of each upright photo, in its pixels.")
@@ -107,5 +115,5 @@ false_match_rate_option = click.option(
 
 
 def query_options(command: Command) -> Command:
-    """Add what `identify` and `verify` share."""
+    """Add what `identify`, `verify` and `explain` share."""
     return false_match_rate_option(crop_option(json_option(settings_options(engine_option(command)))))

@@ -24,9 +24,7 @@ def command(
 
     result = Gallery(path, settings=settings, engine=engine, progress=True).verify(name, image, **check)
     if as_json:
-        fields = {key: getattr(result, key) for key in ("id", "match", "score", "threshold")}
-        click.echo(json.dumps({"image": image, **fields}))
+        click.echo(json.dumps({"image": image, **vars(result)}))
     else:
-        reason = result.flaw or f"score {result.score:.3f}, threshold {result.threshold:.3f}"
-        click.echo(f"{printable(image)}: {'matches' if result else 'does not match'} {result.id} ({reason})")
+        click.echo(printable(f"{image}: {'matches' if result else 'does not match'} {result.id} ({result.reason()})"))
     return 0 if result else 1

@@ -25,7 +25,13 @@ _GOLDEN_SOURCES = (
     "stages/*.py",
     *(f"contract/{name}.py" for name in ("limits", "streams", "formats", "detections")),
 )
-_HOST_SOURCES = ("recognition/**/*.py", "recognition/priors/*", "synthetic/*.py", "gallery/learning.py")
+_HOST_SOURCES = (
+    "recognition/**/*.py",
+    "recognition/*.json",
+    "recognition/priors/*",
+    "synthetic/*.py",
+    "gallery/learning.py",
+)
 
 
 def split_settings(settings: Mapping[str, Any]) -> tuple[Config, dict[str, Any]]:

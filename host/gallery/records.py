@@ -43,7 +43,7 @@ class State:
     revision: str = ""  # of the code that made the model and the templates
     sample: str = ""  # digest of the cohort's pictures
     stamp: str = ""  # new at every change
-    unswept: bool = False  # somebody was removed, and the file has not been rewritten since
+    unswept: bool = False  # something was erased, and the file has not been rewritten since
 
 
 def digest(picture: Picture) -> bytes:
@@ -78,6 +78,10 @@ class Records:
         """Number every picture, person by person."""
         return [number for (number,) in self._run("SELECT id FROM pictures ORDER BY person, id")]
 
+    def pictures_of(self, name: str) -> list[int]:
+        query = "SELECT pictures.id FROM pictures JOIN people ON person = people.id WHERE name = ? ORDER BY pictures.id"
+        return [number for (number,) in self._run(query, (name,))]
+
     def first_pictures(self, people: int) -> list[tuple[int, bytes]]:
         """Give the number and digest of the first picture of each of the first people."""
         query = "SELECT min(id), digest FROM pictures GROUP BY person ORDER BY person LIMIT ?"
@@ -105,12 +109,20 @@ class Records:
         self._put_arrays("pixels", number, {"pixels": picture})
         return number
 
-    def remove_person(self, name: str) -> None:
-        theirs = "FROM pictures WHERE person = (SELECT id FROM people WHERE name = ?)"
-        for table in ("pixels", "templates", "embeddings"):
-            self._run(f"DELETE FROM {table} WHERE id IN (SELECT id {theirs})", (name,))
-        self._run(f"DELETE {theirs}", (name,))
-        self._run("DELETE FROM people WHERE name = ?", (name,))
+    def remove_picture(self, number: int) -> None:
+        """Delete a picture, and with their last one a person."""
+        [(person,)] = self._run("SELECT person FROM pictures WHERE id = ?", (number,))
+        for table in ("pixels", "templates", "embeddings", "pictures"):
+            self._run(f"DELETE FROM {table} WHERE id = ?", (number,))
+        self._run("DELETE FROM people WHERE id = ? AND id NOT IN (SELECT person FROM pictures)", (person,))
+
+    def rename(self, old: str, new: str) -> None:
+        """If both are enrolled, they become one person, in the place of the earlier."""
+        [(first, last)] = self._run("SELECT min(id), max(id) FROM people WHERE name IN (?, ?)", (old, new))
+        if first != last:
+            self._run("UPDATE pictures SET person = ? WHERE person = ?", (first, last))
+            self._run("DELETE FROM people WHERE id = ?", (last,))
+        self._run("UPDATE people SET name = ? WHERE id = ?", (new, first))
 
     def picture(self, number: int) -> Picture:
         return self._get_arrays("pixels", number)["pixels"]

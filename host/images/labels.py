@@ -7,7 +7,7 @@ from pathlib import Path
 
 from auricle.host import images
 from auricle.host.errors import AuricleError, PictureError
-from auricle.host.images import layouts
+from auricle.host.images import layouts, nameplates
 from auricle.host.images.names import normalise, sought, spelling
 
 __all__ = ["label", "normalise", "sought", "spelling"]
@@ -19,7 +19,7 @@ def label(
     pattern: str | None = None,
     on_bad: Callable[[PictureError], None] | None = None,
 ) -> dict[str, list[Path]]:
-    """Group the photos in `paths` by person: by `name` or `pattern`. With neither, every name is a guess.
+    """Group the photos in `paths` by person: by `name` or `pattern`. With neither, by nameplates, or a guess.
 
     A path that leads to no file is an error, unless `on_bad` is there to be told of it.
     """
@@ -32,7 +32,11 @@ def label(
     elif pattern is not None:
         names = _by_pattern(files, pattern)
     else:
-        names = layouts.guess(files, given)
+        plates = {folder: nameplates.read(folder) for folder in dict.fromkeys(file.parent for file in files)}
+        stated = sorted((plate, file) for file in files if (plate := plates[file.parent]))
+        others = [file for file in files if not plates[file.parent]]
+        names = [plate.id for plate, _ in stated] + layouts.guess(others, given)
+        files = [file for _, file in stated] + others
     people: dict[str, list[Path]] = {}
     for person, file in zip(names, files, strict=True):
         people.setdefault(normalise(person), []).append(file)

@@ -7,8 +7,10 @@ from auricle.golden import Config, Output, extract
 from auricle.golden.contract import registers
 from auricle.golden.contract.build import Build
 from auricle.golden.contract.streams import FIELDS
-from auricle.host import AuricleError
+from auricle.host import AuricleError, Gallery
 from auricle.host.dma import DmaEngine
+from auricle.host.recognition import GALLERY_METHODS
+from auricle.host.synthetic import ear
 from auricle.sim.engine import RtlEngine
 
 FRAMES = np.random.default_rng(0).integers(0, 256, (3, 24, 40), np.uint8)
@@ -72,3 +74,24 @@ def test_nothing_is_sent_that_would_leave_the_dma_waiting():
     with pytest.raises(ValueError, match="--no-chainlets"):
         DmaEngine(pytest.fail, core=Build(chainlets=False))(FRAMES)
     assert engine(FRAMES[:0]).orientation.shape == (0, 3, 5, 8)
+
+
+@pytest.mark.parametrize("method", GALLERY_METHODS)
+@pytest.mark.parametrize(
+    ("core", "used"),
+    [(Build(max_pixels=16384), True), (Build(max_width=128), True), (Build(max_width=64, max_pixels=4096), False)],
+    ids=["few pixels", "narrow", "smaller than a tile"],
+)
+def test_any_core_serves_every_method_with_the_golden_scores(method, core, used):
+    def modelled(frames, request):
+        sent.append(frames.shape)
+        features = extract(frames)
+        return {name: getattr(features, name).tobytes() for name in request.lengths}
+
+    sent, scores = [], []
+    for engine in "golden", DmaEngine(modelled, core=core):
+        gallery = Gallery(method=method, engine=engine)
+        gallery.enroll_many({"a": ear(1), "b": ear(2, size=(288, 384))})
+        scores.append(gallery.scores(ear(2, 1)))
+    assert scores[0] == scores[1]
+    assert len(sent) == 3 * used

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from auricle import golden
-from auricle.host import Gallery, cli, images
+from auricle.host import Gallery, cli, compare, images
 from auricle.host.synthetic import ear
 
 COMMANDS = [name for section in cli.SECTIONS.values() for name in section]
@@ -55,7 +55,13 @@ def test_identify_prints_what_python_returns(auricle, here):
     for line, probe in zip(objects(result), images.find(["probes"]), strict=True):
         expected = Gallery("g").identify(probe, top=3)
         candidates = [{"id": name, "score": score} for name, score in expected.candidates]
-        assert line == {"image": str(probe), "match": expected.match, "candidates": candidates}
+        assert line == {
+            "image": str(probe),
+            "match": expected.match,
+            "candidates": candidates,
+            "threshold": expected.threshold,
+            "flaw": None,
+        }
         assert candidates[0]["id"] == probe.name[:3]
 
 
@@ -84,7 +90,7 @@ def test_verify_answers_by_exit_status_and_the_rate_moves_its_threshold(auricle,
         objects(auricle("verify", "g", "001", "known.png", "--json", *rate))
         for rate in (["--false-match-rate", 0.1], [], ["--false-match-rate", "1e-6"])
     )
-    assert list(usual) == ["image", "id", "match", "score", "threshold"]
+    assert list(usual) == ["image", "id", "match", "score", "threshold", "flaw"]
     assert usual["match"] is True
     assert loose["threshold"] < usual["threshold"] < strict["threshold"]
 
@@ -99,6 +105,60 @@ def test_enrol_list_and_remove(auricle, here):
     assert auricle("remove", "h", name).exit_code == 0
     assert auricle("list", "h").stdout == ""
     assert auricle("identify", "h", "known.png").stdout == "known.png: no match (nobody is enrolled)\n"
+
+
+def test_json_gives_the_reason_for_a_refusal(auricle, here):
+    for words in ["identify", "g"], ["verify", "g", "001"], ["explain", "g", "-o", "why.png"]:
+        [line] = objects(auricle(*words, "blank.png", "--json"))
+        assert (bool(line["match"]), line["flaw"]) == (False, "it is featureless")
+
+
+def test_a_person_enrolled_twice_is_noticed_listed_and_merged(auricle, here):
+    result = auricle("enroll", "g", "probes/003_2.png", "cut.png", "--id", "cy", "--skip-bad", "--json")
+    skipped, enrolled = objects(result)
+    [known] = enrolled.pop("resembles")
+    assert (result.exit_code, enrolled, known["id"]) == (0, {"id": "cy", "added": 1, "images": 1}, "003")
+    assert "cut.png: cut off" in skipped["error"]
+    assert "cy seems to be 003" in result.stderr
+
+    listed = auricle("duplicates", "g", "--json")
+    assert (listed.exit_code, objects(listed)) == (
+        0,
+        [{"ids": ["003", "cy"], "score": Gallery("g").duplicates()[0].score}],
+    )
+    assert auricle("duplicates", "g").stdout.startswith("cy seems to be 003 (score")
+    assert auricle("rename", "g", "003", "cy", "--merge").stdout == "003: now cy, with 3 pictures\n"
+    assert auricle("duplicates", "g").stdout == ""
+
+
+def test_pictures_are_listed_removed_and_exported(auricle, here):
+    Image.fromarray(ear(1, 3, size=(150, 200))[:, ::-1]).save("left.png")
+    auricle("enroll", "g", "left.png", "--id", "001")
+    assert auricle("remove", "g", "001", "--picture", 1).stdout == "001: picture 1 removed, 2 pictures left\n"
+    lines = ["001: 2 pictures", "   1. 144x192, right ear", "   2. 150x200, left ear", "002: 2 pictures"]
+    assert auricle("list", "g", "--pictures").stdout.splitlines()[:4] == lines
+    first = objects(auricle("list", "g", "--pictures", "--json"))[0]
+    assert first["pictures"][1] == {"number": 2, "width": 150, "height": 200, "side": "left"}
+    assert auricle("export", "g", "-o", "out").stdout.startswith("001: out/001\n")
+    np.testing.assert_array_equal(images.load("out/001/2.png"), images.load("left.png"))
+    assert auricle("enroll", "h", "out").exit_code == 0
+    assert Gallery("h").scores("known.png") == Gallery("g").scores("known.png")
+
+
+def test_compare_answers_by_exit_status(auricle, here):
+    others = "probes/001_2.png", "stranger.png", "blank.png"
+    results = [auricle("compare", "known.png", other) for other in others]
+    assert [result.exit_code for result in results] == [0, 1, 1]
+    assert results[0].stdout.startswith("probes/001_2.png: matches known.png (score")
+    assert results[2].stdout == "blank.png: does not match known.png (the second picture: it is featureless)\n"
+    [line] = objects(auricle("compare", "known.png", others[0], "--json", "--method", "haar"))
+    assert line == {"images": ["known.png", others[0]], **vars(compare("known.png", others[0], method="haar"))}
+
+
+def test_explain_draws_and_prints_what_identify_does(auricle, here):
+    result = auricle("explain", "g", "stranger.png", "-o", "why.png")
+    assert (result.exit_code, result.stdout) == (0, auricle("identify", "g", "stranger.png", "--top", 3).stdout)
+    assert (Image.open("why.png").format, (here / "why.png").stat().st_mode & 0o777) == ("PNG", 0o600)
 
 
 def test_skip_bad_passes_over_a_missing_file_before_labelling(auricle, here):
@@ -139,7 +199,7 @@ def test_extract_writes_the_golden_models_arrays(options, size, auricle, here):
         ("enroll g probes --id x --pattern .", "not both"),
         ("enroll g missing.png", "No such file"),
         ("enroll g probes --bands 3", "made with bands=4"),
-        ("enroll new blank.png --id x", "cannot be an ear"),
+        ("enroll new blank.png --id x", "cannot be enrolled, as"),
         ("enroll new probes --bands 11", "from 1 to 10"),
         ("enroll new probes --bands 2 --set bands=3", "set twice"),
         ("enroll new probes --set low", "KEY=VALUE"),
@@ -161,6 +221,31 @@ def test_extract_writes_the_golden_models_arrays(options, size, auricle, here):
         ("list new", "new does not exist"),
         ("remove new 001", "new does not exist"),
         ("remove g 1", "nobody named '1'"),
+        ("remove g 001 --picture 3", "numbered from 1 to 2"),
+        ("remove g 001 --picture 0", "numbered from 1 to 2"),
+        ("remove g 001 --picture -1", "numbered from 1 to 2"),
+        ("list new --pictures", "new does not exist"),
+        ("rename new a b", "new does not exist"),
+        ("rename g nobody b", "nobody named 'nobody'"),
+        ("rename g 001 002", "give --merge"),
+        ("rename g 001 001 --merge", "has that name already"),
+        ("rename g 001 a\u200b", "invisible character"),
+        ("duplicates new", "new does not exist"),
+        ("duplicates g --false-match-rate nan", "between 0 and 1"),
+        ("export new -o out", "new does not exist"),
+        ("export g -o probes", "probes is in use"),
+        ("export g -o g", "g is in use"),
+        ("export g -o nowhere/out", "cannot write nowhere/out"),
+        ("compare known.png cut.png", "cut.png: cut off"),
+        ("compare blank.png missing.png", "missing.png: No such file"),
+        ("compare probes known.png", "probes: Is a directory"),
+        ("compare known.png known.png --crop-second 0,0,999,999", "does not lie within"),
+        ("explain new known.png -o out.png", "new does not exist"),
+        ("explain g cut.png -o out.png", "cut.png: cut off"),
+        ("explain g known.png -o known.png", "the photo itself"),
+        ("explain g known.png -o g", "the gallery itself"),
+        ("explain g known.png -o out.txt", "must end in .png"),
+        ("explain g known.png -o nowhere/out.png", "cannot write nowhere/out.png"),
         ("extract probes cut.png -o out.npz", "cut.png: cut off"),
         ("extract probes -o known.png", ".npz"),
         ("extract probes -o out.npz --size 50x180", "multiples of 8"),

@@ -30,7 +30,17 @@ def copy(name):
 
 def run(path):
     gallery = Gallery(path, method="haar")
-    gallery.remove("002") if change == "remove" else gallery.enroll("009", NEWCOMER)
+    match change:
+        case "remove":
+            gallery.remove("002")
+        case "remove a picture":
+            gallery.remove("002", picture=1)
+        case "merge":
+            gallery.rename("001", "003", merge=True)
+        case "export":
+            gallery.export(f"{path}.out")
+        case _:
+            gallery.enroll("009", NEWCOMER)
 
 
 def trial(name, *, room=None, on_full=signal.SIG_IGN, lifetime=None):
@@ -45,7 +55,7 @@ def trial(name, *, room=None, on_full=signal.SIG_IGN, lifetime=None):
             run(path)
             status = 0
         except AuricleError as error:
-            status = 2 if "disk" in str(error) else 1
+            status = 2 if "disk" in str(error) or "too large" in str(error) else 1
         finally:
             os._exit(status)
     start = time.perf_counter()
@@ -59,7 +69,8 @@ def trial(name, *, room=None, on_full=signal.SIG_IGN, lifetime=None):
 cv2.setNumThreads(0)
 run(copy("after"))
 duration = trial("whole-0")
-size = max(path.stat().st_size for path in folder.iterdir())
+size = max(path.stat().st_size for path in folder.glob("*.out/*/*" if change == "export" else "*"))
+size += size // 2  # a new model is written before the old one's room is freed
 for step in range(TRIALS):
     trial(f"killed-{step}", lifetime=duration * step / (TRIALS - 2))
     trial(f"full-{step}", room=size * step // (TRIALS - 2))

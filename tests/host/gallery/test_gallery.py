@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from auricle.golden import Config
+from auricle import golden
+from auricle.golden import Config, Output
 from auricle.host import AuricleError, Gallery, PictureError, batch, recognition
 from auricle.host.engines import GoldenEngine
-from auricle.host.gallery import index
-from auricle.host.recognition.method import Probe
+from auricle.host.gallery import index, learning
+from auricle.host.recognition import fitting, prior
 from auricle.host.synthetic import ear
 
 BLANK = np.full((96, 72), 128, np.uint8)
@@ -19,43 +20,31 @@ def crowd(people, pictures=2):
     return {f"{person:03}": [ear(person, picture) for picture in range(pictures)] for person in people}
 
 
-class Thumbnails:
-    """A method that costs nothing and counts its work."""
+class Counting:
+    """An engine that holds a reader, and counts the pictures that it is asked about."""
 
-    shortlist = 3
+    config, asked = Config(), 0
 
-    def __init__(self):
-        self.samples, self.described, self.scored = [], 0, 0
-
-    def fit(self, people):
-        self.samples.append([len(pictures) for pictures in people])
-        return {"mean": np.mean([picture[::8, ::8] for pictures in people for picture in pictures], axis=0)}
-
-    def embed(self, model, picture):
-        vector = (picture[::8, ::8] - 0.9 * model["mean"]).astype(np.float32).ravel()
-        return vector / np.linalg.norm(vector)
-
-    def template(self, model, picture):
-        self.described += 1
-        return {"embedding": self.embed(model, picture)}
-
-    def probe(self, model, picture):
-        return Probe(self.embed(model, picture)[None], {})
-
-    def score(self, model, probe, templates):
-        self.scored += len(templates)
-        return np.array([template["embedding"] @ probe.embeddings[0] for template in templates])
-
-    def threshold(self, model, pair_rate):
-        return 1 - pair_rate
+    def read(self, picture, outputs):
+        self.asked += 1
+        return golden.read(picture, self.config, outputs)
 
 
-@pytest.fixture
-def counted(monkeypatch):
-    method = Thumbnails()
-    monkeypatch.setattr(recognition, "create", lambda *_, **__: method)
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    return method
+class CountingCore:
+    """The same for a bare core."""
+
+    config, asked = Config(), 0
+
+    def __call__(self, frames, outputs):
+        self.asked += 1
+        return golden.extract(frames, outputs=outputs)
+
+
+def spy(monkeypatch, owner, name):
+    """Return a list of the arguments of each call."""
+    calls, original = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *arguments: calls.append(arguments) or original(*arguments))
+    return calls
 
 
 @pytest.mark.parametrize("method", recognition.GALLERY_METHODS)
@@ -73,7 +62,7 @@ def test_what_is_no_ear_is_not_enrolled_and_matches_nobody(method):
     gallery = Gallery(method=method)
     gallery.enroll("a", ear(1))
     for picture in BLANK, np.random.default_rng(0).integers(0, 256, (64, 64), np.uint8), BLANK[:1, :1]:
-        with pytest.raises(PictureError, match="cannot be an ear"):
+        with pytest.raises(PictureError, match="cannot be enrolled, as"):
             gallery.enroll("b", picture)
         found = gallery.identify(picture, false_match_rate=0.999)
         checked = gallery.verify("a", picture, false_match_rate=0.999)
@@ -82,50 +71,97 @@ def test_what_is_no_ear_is_not_enrolled_and_matches_nobody(method):
         assert np.isfinite(checked.score)
 
 
-def test_the_model_learns_from_a_bounded_sample_and_each_newcomer_costs_one_template(counted):
-    gallery = Gallery()
-    gallery.enroll("000", [ear(0, picture) for picture in range(6)])
-    for person in range(1, 70):
+def test_the_cohort_seldom_changes_and_each_newcomer_costs_one_template(monkeypatch):
+    models, engine = spy(monkeypatch, learning.Records, "put_model"), Counting()
+    gallery, refits = Gallery(engine=engine), []
+    for person in range(70):
         gallery.enroll(f"{person:03}", ear(person))
-    assert [len(sample) for sample in counted.samples] == [1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, 64]
-    assert counted.samples[-1] == [4] + [1] * 63
+        refits += [person + 1] * (len(models) - len(refits))
+    assert refits == [1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, 64]
+    assert len(models[-1][1]["bits"]) == 32
 
-    counted.samples, counted.described = [], 0
+    models.clear()
+    engine.asked = 0
     gallery.enroll("newcomer", ear(99))
     gallery.enroll("000", ear(0, 6))
     gallery.remove("065")
-    gallery.identify(ear(5, 1))
-    assert (counted.samples, counted.described) == ([], 2)
+    gallery.rename("000", "first")
+    assert (models, engine.asked) == ([], 2)
 
-    gallery.remove("001")
-    assert (len(counted.samples), counted.described) == (1, 2 + sum(gallery.people().values()))
+    gallery.remove("002")
+    assert (len(models), engine.asked) == (1, 2 + 32)
+    at_once = Gallery()
+    at_once.enroll("first", [ear(0), ear(0, 6)])
+    at_once.enroll_many(crowd([1, *range(3, 65), *range(66, 70)], 1) | {"newcomer": ear(99)})
+    assert gallery.scores(ear(68, 1)) == at_once.scores(ear(68, 1))
 
 
-def test_a_search_scores_only_the_shortlist_and_top_widens_it(counted, monkeypatch):
-    monkeypatch.setattr(index, "CACHED_BYTES", 5000)
-    monkeypatch.setattr(index, "SCORED_AT_ONCE", 5)
+@pytest.mark.parametrize("kind", [Counting, CountingCore])
+def test_an_engine_is_asked_once_for_a_picture(kind):
+    engine = kind()
+    gallery = Gallery(engine=engine, method="cermb")
+    gallery.enroll_many(crowd(range(4)))
+    assert engine.asked == 8
+    gallery.enroll("001", ear(1, 2))
+    gallery.enroll_many({"new": ear(9), "002": ear(2, 2)}, guessed=True)
+    assert engine.asked == 8 + 3 + 4  # the cohort grows, and its four earlier pictures are read again
+    assert gallery.identify(ear(3, 2)).match == "003"
+    assert gallery.verify("003", ear(3, 2))
+    assert engine.asked == 15 + 2
+
+
+def test_a_readers_detections_stand_for_their_picture():
+    engine = Counting()
+    gallery = Gallery(engine=engine)
+    gallery.enroll_many(crowd(range(3), 1))
+    found = golden.read(ear(1, 2))
+    answers = gallery.identify(found), gallery.verify("001", found), gallery.scores(found)
+    assert (answers[0].match, engine.asked) == ("001", 3)
+    assert answers == (gallery.identify(ear(1, 2)), gallery.verify("001", ear(1, 2)), gallery.scores(ear(1, 2)))
+    assert list(gallery.identify_many([found, ear(1, 2)])) == [answers[0]] * 2
+    with pytest.raises(AuricleError, match="cannot be cropped"):
+        gallery.identify(found, crop=(0, 0, 99, 99))
+    with pytest.raises(AuricleError, match="needs detections with the outputs ORIENTATION"):
+        gallery.identify(golden.read(ear(1, 2), outputs=Output.CHAINCODE))
+    with pytest.raises(PictureError, match="a gallery keeps the picture"):
+        gallery.enroll("new", found)
+
+
+def test_a_search_scores_only_the_shortlist_and_top_widens_it(monkeypatch):
+    for name, value in {
+        "CACHED_BYTES": 5000,
+        "SCORED_AT_ONCE": 5,
+        "SHORTLIST_PICTURES": 7,
+        "SHORTLIST_PEOPLE": 3,
+    }.items():
+        monkeypatch.setattr(index, name, value)
     gallery = Gallery()
     gallery.enroll_many(crowd(range(12)))
     gallery.enroll("004", ear(4, 5))
-    everybody = sorted(gallery.scores(ear(4, 5)).items(), key=lambda item: -item[1])
-    for top, templates in (1, 7), (8, 17), (99, 25):
-        counted.scored = 0
-        result = gallery.identify(ear(4, 5), top=top)
-        assert (result.match, result.candidates, counted.scored) == ("004", everybody[:top], templates)
+    everybody, scored = gallery.scores(ear(4, 6)), spy(monkeypatch, index.Index, "score")
+    for top, pictures in (1, 7), (8, 17), (99, 25):
+        result = gallery.identify(ear(4, 6), top=top)
+        assert (result.match, len(result.candidates), len(scored.pop()[-1])) == ("004", min(top, 12), pictures)
+        assert dict(result.candidates).items() <= everybody.items()
+    last = min(everybody, key=everybody.get)
+    assert gallery.verify(last, ear(4, 6)).score == everybody[last]
 
 
-def test_the_threshold_counts_the_templates_searched(counted):
+def test_identify_and_verify_share_a_score_and_a_threshold():
     gallery = Gallery()
     gallery.enroll_many(crowd(range(5)))
-    assert gallery.identify(ear(1), false_match_rate=0.1).threshold == pytest.approx(1 - 0.1 / 10)
-    assert gallery.verify("001", ear(1), false_match_rate=0.1).threshold == pytest.approx(1 - 0.1 / 2)
-    assert gallery.threshold("001") < gallery.threshold()
-    assert gallery.verify("001", ear(1))
-    assert not gallery.verify("002", ear(1))
+    found, checked = (
+        gallery.identify(ear(1, 2), false_match_rate=0.1),
+        gallery.verify("001", ear(1, 2), false_match_rate=0.1),
+    )
+    assert (found.candidates[0], found.threshold) == (("001", checked.score), checked.threshold)
+    assert found.threshold == gallery.threshold(false_match_rate=0.1) < gallery.threshold() == gallery.threshold("001")
+    assert gallery.verify("001", ear(1, 2))
+    assert not gallery.verify("002", ear(1, 2))
     assert gallery.identify(ear(77)).match is None
 
 
-def test_a_picture_is_enrolled_once_and_under_one_name(counted, tmp_path):
+def test_a_picture_is_enrolled_once_and_under_one_name(tmp_path):
     gallery = Gallery(tmp_path / "g")
     assert gallery.enroll("a", [ear(1), ear(1)]) == 1
     before = (tmp_path / "g").read_bytes()
@@ -136,7 +172,7 @@ def test_a_picture_is_enrolled_once_and_under_one_name(counted, tmp_path):
 
 
 @pytest.mark.parametrize("name", [None, "g"])
-def test_enrolment_is_all_or_nothing(counted, name, tmp_path):
+def test_enrolment_is_all_or_nothing(name, tmp_path):
     gallery = Gallery(name and tmp_path / name)
     people = {"a": ear(1), "b": [ear(2), tmp_path / "missing.png"], "c": BLANK}
     with pytest.raises(PictureError, match=r"missing\.png: No such file"):
@@ -147,7 +183,7 @@ def test_enrolment_is_all_or_nothing(counted, name, tmp_path):
     assert len(skipped) == 2
 
 
-def test_pictures_come_singly_stacked_in_folders_or_from_generators(counted, photos):
+def test_pictures_come_singly_stacked_in_folders_or_from_generators(photos):
     gallery = Gallery()
     assert gallery.enroll("colour", np.dstack([ear(10)] * 3)) == 1
     assert gallery.enroll("stack", np.stack([ear(11, 0), ear(11, 1), ear(11, 2)])) == 3
@@ -158,14 +194,14 @@ def test_pictures_come_singly_stacked_in_folders_or_from_generators(counted, pho
         gallery.enroll("nobody", [])
 
 
-def test_a_folder_is_labelled_by_the_commands_rules(counted, photos):
+def test_a_folder_is_labelled_by_the_commands_rules(photos):
     gallery = Gallery()
     assert gallery.enroll_many(photos / "enrolled") == {f"00{person}": 2 for person in range(1, 7)}
     assert [name in gallery for name in ("001", "", 1)] == [True, False, False]
 
 
 @pytest.mark.parametrize("pillow", [False, True])
-def test_a_camera_loop_may_reuse_its_buffer(pillow, counted, monkeypatch):
+def test_a_camera_loop_may_reuse_its_buffer(pillow, monkeypatch):
     monkeypatch.setattr(batch, "cores", lambda: 2)
 
     def frames():
@@ -180,7 +216,7 @@ def test_a_camera_loop_may_reuse_its_buffer(pillow, counted, monkeypatch):
     assert [result.candidates[0].id for result in gallery.identify_many(frames())] == names
 
 
-def test_a_long_lived_gallery_sees_other_writers_and_a_restored_copy(counted, tmp_path):
+def test_a_long_lived_gallery_sees_other_writers_and_a_restored_copy(tmp_path):
     reader, writer = Gallery(tmp_path / "g"), Gallery(tmp_path / "g")
     with pytest.raises(AuricleError, match="does not exist"):
         reader.identify(ear(1))
@@ -195,16 +231,19 @@ def test_a_long_lived_gallery_sees_other_writers_and_a_restored_copy(counted, tm
     assert reader.identify(ear(1)).match == "a"
 
 
-def test_a_person_removed_during_a_search_is_not_found(counted, tmp_path, monkeypatch):
-    gallery = Gallery(tmp_path / "g")
+def test_a_person_removed_during_a_search_is_not_found(
+    tmp_path,
+):
+    engine = Counting()
+    gallery = Gallery(tmp_path / "g", engine=engine)
     gallery.enroll_many(crowd([1, 2]))
 
-    def interrupted(model, picture):
-        monkeypatch.delattr(counted, "probe")
+    def interrupted(*arguments):
+        del engine.read
         Gallery(tmp_path / "g").remove("001")
-        return counted.probe(model, picture)
+        return engine.read(*arguments)
 
-    counted.probe = interrupted
+    engine.read = interrupted
     assert gallery.scores(ear(1)) == Gallery(tmp_path / "g").scores(ear(1))
 
 
@@ -219,15 +258,31 @@ def test_batches_and_threads_give_the_answers_of_single_calls(tmp_path):
         assert results == list(pool.map(Gallery(tmp_path / "g").identify, probes)) == expected
 
 
-def test_the_first_enrolment_fixes_the_recipe(counted, tmp_path):
+def test_a_prior_for_other_settings_is_learned_once(tmp_path, monkeypatch):
+    learned, learn = [], fitting.learn_prior
+    monkeypatch.setattr(fitting, "learn_prior", lambda method: learned.append(method) or learn(method, 16))
+    first = Gallery(tmp_path / "g", method="haar", settings={"levels": 2})
+    first.enroll_many(crowd([1, 2]))
+    expected = first.scores(ear(1, 2))
+    assert max(expected, key=expected.get) == "001"
+    for name in "001", "002":
+        Gallery(tmp_path / "g").remove(name)
+    for name, pictures in crowd([1, 2]).items():
+        Gallery(tmp_path / "g").enroll(name, pictures)
+    assert Gallery(tmp_path / "g").scores(ear(1, 2)) == expected
+    assert [method.settings for method in learned] == [{"levels": 2}]
+
+
+def test_the_first_enrolment_fixes_the_recipe(tmp_path, monkeypatch):
+    monkeypatch.setattr(fitting, "learn_prior", lambda _: prior.shipped("haar"))
     path = tmp_path / "g"
-    Gallery(path, method="haar", settings={"levels": 2}, engine=GoldenEngine(Config(bands=3))).enroll("a", ear(1))
+    Gallery(path, method="haar", settings={"overlap": 0.25}, engine=GoldenEngine(Config(bands=3))).enroll("a", ear(1))
     recipe = Gallery(path, locate=False, settings={"bands": 3, "blocks": 9}).recipe
-    assert (recipe.method, recipe.config, recipe.settings) == ("haar", Config(bands=3), {"levels": 2})
+    assert (recipe.method, recipe.config, recipe.settings) == ("haar", Config(bands=3), {"overlap": 0.25})
     for choice, cause in [
         ({"method": "cermb"}, "made with method=haar"),
         ({"locate": True}, "made with locate=False"),
-        ({"settings": {"levels": 3}}, "made with levels=2"),
+        ({"settings": {"overlap": 0.2}}, "made with overlap=0.25"),
         ({"engine": GoldenEngine()}, "made with bands=3"),
         ({"engine": GoldenEngine(), "settings": {"bands": 3}}, "the engine has bands=4"),
         ({"settings": {"level": 3}}, "no setting 'level'"),

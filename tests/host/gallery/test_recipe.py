@@ -16,7 +16,8 @@ CHANGES_A_TEMPLATE = {
     "host/synthetic/ears.py": True,
     "host/gallery/learning.py": True,
     "golden/contract/registers.py": False,
-    "host/recognition/decision.py": False,
+    "host/recognition/calibration.json": True,
+    "host/gallery/duplicates.py": False,
     "host/images/decoding.py": False,
     "host/gallery/store.py": False,
     "host/estimators.py": False,
@@ -40,7 +41,7 @@ def revision(copy):
 def test_the_revision_follows_only_what_can_change_a_template(copy):
     last = revision(copy)
     for name, counts in CHANGES_A_TEMPLATE.items():
-        (copy / name).write_text((copy / name).read_text() + "# edited\n")
+        (copy / name).write_text((copy / name).read_text() + "\n")
         previous, last = last, revision(copy)
         assert (last != previous) == counts, name
 

@@ -13,7 +13,7 @@ import pytest
 
 from auricle.host import AuricleError, Gallery
 from auricle.host.gallery import store
-from auricle.host.gallery.records import BLOB_TABLES, Records
+from auricle.host.gallery.records import BLOB_TABLES, Records, digest
 from auricle.host.synthetic import ear
 
 HERE = Path(__file__).parent
@@ -37,21 +37,30 @@ def contents(path):
     return gallery.people() and (gallery.people(), gallery.scores(PROBE))
 
 
-def pieces(path):
-    """Every distinctive run of 32 bytes that the gallery's rows hold, at steps of 32."""
+def pieces(path, step=32):
+    """Every distinctive run of 32 bytes that the gallery's rows hold."""
     blobs = [data for table in BLOB_TABLES[:-1] for (data,) in sql(path, f"SELECT data FROM {table}")]
     blobs += [digest for (digest,) in sql(path, "SELECT digest FROM pictures")]
-    runs = (blob[start : start + 32] for blob in blobs for start in range(0, len(blob), 32))
-    return {run for run in runs if len(set(run)) > 12 and not run.isascii()}
+    runs = (blob[start : start + 32] for blob in blobs for start in range(0, len(blob), step))
+    return {run for run in runs if step == 1 or (len(set(run)) > 12 and not run.isascii())}
 
 
-@pytest.mark.parametrize("change", ["create", "enroll", "remove"])
+def interrupted(path, change):
+    command = [sys.executable, HERE / "interrupt.py", path.parent, change]
+    output = subprocess.run(command, env=ONE_THREAD, capture_output=True, text=True, check=True).stdout
+    return {name: int(status) for name, status in map(str.split, output.splitlines())}
+
+
+def traces(path, runs):
+    data = path.read_bytes()
+    return len(runs.intersection(data[start : start + 32] for start in range(len(data))))
+
+
+@pytest.mark.parametrize("change", ["create", "enroll", "remove", "remove a picture", "merge"])
 def test_a_kill_or_a_full_disk_leaves_the_state_before_or_after(change, path):
     if change == "create":
         path.unlink()
-    command = [sys.executable, HERE / "interrupt.py", path.parent, change]
-    output = subprocess.run(command, env=ONE_THREAD, capture_output=True, text=True, check=True).stdout
-    statuses = {name: int(status) for name, status in map(str.split, output.splitlines())}
+    statuses = interrupted(path, change)
     journals = list(path.parent.glob("cut-*-journal"))
     assert len(journals) > 5, "the kills must land inside the commit"
     assert all(journal.stat().st_mode & 0o077 == 0 for journal in journals)
@@ -62,10 +71,24 @@ def test_a_kill_or_a_full_disk_leaves_the_state_before_or_after(change, path):
     for name, status in statuses.items():
         trial = path.parent / name
         assert contents(trial) in ([after] if status == 0 else [before, after]), name
-        if status == 2 and change != "remove":
+        if status == 2 and change in ("create", "enroll"):
             assert contents(trial) == before, name
             assert trial.exists() == path.exists(), name
         assert Gallery(trial, method="haar").enroll("next", ear(20)) == 1
+
+
+def test_a_kill_or_a_full_disk_leaves_a_whole_export_or_none(path):
+    def files(folder):
+        return {file.relative_to(folder): file.read_bytes() for file in folder.glob("*/*")}
+
+    statuses, whole = interrupted(path, "export"), files(path.parent / "after.out")
+    assert {status for name, status in statuses.items() if name.startswith("full")} == {0, 2}
+    for name, status in statuses.items():
+        folder = path.parent / f"{name}.out"
+        assert files(folder) == whole if folder.exists() else status != 0, name
+    leftovers = list(path.parent.glob(".auricle-*"))
+    assert 5 < len(leftovers) <= sum(status < 0 for status in statuses.values())
+    assert all(folder.stat().st_mode & 0o077 == 0 for folder in leftovers)
 
 
 @pytest.mark.parametrize("exists", [True, False])
@@ -148,16 +171,30 @@ def test_removal_erases_a_person_down_to_the_bytes(position, tmp_path):
     for person in people:
         gallery.enroll(*person)
         theirs |= pieces(tmp_path / "g")
-    theirs -= pieces(tmp_path / "never")
-
-    def traces():
-        data = (tmp_path / "g").read_bytes()
-        return len(theirs.intersection(data[start : start + 32] for start in range(len(data)))), name.encode() in data
-
-    assert traces()[0] > 500
+    theirs -= pieces(tmp_path / "never", 1)
+    assert traces(tmp_path / "g", theirs) > 500
     gallery.remove(name)
-    assert traces() == (0, False)
+    assert traces(tmp_path / "g", theirs) == 0
+    assert name.encode() not in (tmp_path / "g").read_bytes()
     assert sorted(file.name for file in tmp_path.iterdir()) == ["g", "never"]
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_removal_erases_one_picture_down_to_the_bytes(number, path, tmp_path):
+    never = Gallery(tmp_path / "never", method="haar")
+    never.enroll_many({"001": [ear(1, 0), ear(1, 1)], "002": ear(2, 2 - number), "003": [ear(3, 0), ear(3, 1)]})
+    theirs = pieces(path) - pieces(tmp_path / "never", 1)
+    assert traces(path, theirs) > 500
+    assert Gallery(path).remove("002", picture=number) == 1
+    assert (traces(path, theirs), contents(path)) == (0, contents(tmp_path / "never"))
+
+
+@pytest.mark.parametrize("new", ["bo", "001"])
+def test_renaming_erases_the_old_name(new, path):
+    Gallery(path).enroll("Ann Onymous", ear(4))
+    assert b"Onymous" in path.read_bytes()
+    Gallery(path).rename("Ann Onymous", new, merge=True)
+    assert b"Onymous" not in path.read_bytes()
 
 
 def test_the_next_change_finishes_an_interrupted_erasure(path, monkeypatch):
@@ -199,7 +236,15 @@ def test_a_foreign_damaged_or_newer_file_is_refused_and_untouched(how, path, aur
     with pytest.raises(AuricleError, match=cause):
         Gallery(path)
     probe = photos / "probes/001_2.png"
-    for command, *rest in ["enroll", probe], ["identify", probe], ["verify", "001", probe], ["list"], ["remove", "001"]:
+    for command, *rest in [
+        *(["enroll", probe], ["identify", probe], ["verify", "001", probe], ["list"], ["remove", "001"]),
+        *(
+            ["explain", probe, "-o", f"{path}.png"],
+            ["duplicates"],
+            ["rename", "001", "a"],
+            ["export", "-o", f"{path}-out"],
+        ),
+    ]:
         result = auricle(command, path, *rest)
         assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1), command
     assert (path.read_bytes(), path.stat().st_mode) == before
@@ -247,3 +292,32 @@ def test_a_gallery_of_format_1_opens_whatever_became_of_the_methods(writable, tm
         assert path.read_bytes() == (HERE / "format-1.gallery").read_bytes()
         with pytest.raises(AuricleError, match="read-only"):
             gallery.enroll("new", PROBE)
+
+
+def test_old_pictures_and_names_that_would_now_be_refused_stay(tmp_path, auricle):
+    path = Path(shutil.copy(HERE / "format-1.gallery", tmp_path))
+    noise = np.random.default_rng(0).integers(0, 256, (96, 96), np.uint8)
+    refused = {"two": np.hstack([ear(41), ear(42)]), "noise": noise, "ann\u200b": np.hstack([ear(43), ear(44)])}
+    with closing(sqlite3.connect(path)) as connection, connection:
+        for name, picture in [*refused.items(), ("ann\u200b", ear(45))]:
+            Records(connection).add_picture(name, picture, digest(picture))
+    before = sql(path, "SELECT * FROM pixels")
+
+    listed = auricle("list", path, "--pictures")
+    assert listed.stderr.count("stays, but will match nobody") == 3
+    assert listed.stdout.splitlines()[-3:] == [
+        r"ann\u200b: 2 pictures",
+        "   1. 288x192, no usable ear: matches nobody",
+        "   2. 144x192, right ear",
+    ]
+    gallery = Gallery(path)
+    for probe in *refused.values(), ear(41), ear(42), ear(43):
+        assert not any(gallery.verify(name, probe) for name in refused)
+        assert gallery.scores(probe)["two"] == gallery.scores(probe)["noise"] == -99
+    assert gallery.explain(ear(45, 1), top=9).likenesses[0][:2] == (gallery.identify(ear(45, 1)).candidates[0], 2)
+    assert gallery.duplicates() == []
+    assert "`enroll` will refuse the name 'ann\\u200b'" in auricle("export", path, "-o", tmp_path / "out").stderr
+    assert gallery.enroll("two", refused["two"]) == 0
+    assert gallery.rename(r"ann\u200b", "ann") == 2
+    assert gallery.identify(ear(45, 1)).match == "ann"
+    assert (sql(path, "SELECT * FROM pixels"), sql(path, "PRAGMA user_version")) == (before, [(1,)])

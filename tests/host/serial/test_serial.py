@@ -211,7 +211,7 @@ def test_enroll_and_identify_give_the_golden_scores(auricle, photos, cable, tmp_
         found = auricle("identify", gallery, probe, "--json", "--engine", engine)
         assert found.exit_code == 0, found.stderr
         answers.append(json.loads(found.stdout))
-    np.testing.assert_equal(Gallery(tmp_path / "0.db").model, Gallery(tmp_path / "1.db").model)
+    assert Gallery(tmp_path / "0.db").scores(probe) == Gallery(tmp_path / "1.db").scores(probe)
     assert answers[0] == answers[1]
     assert answers[1]["candidates"][0]["id"] == "001"
 
