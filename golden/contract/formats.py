@@ -30,7 +30,7 @@ class Format:
 PIXEL = Format(8, 0, False, "a pixel of the reduced picture or of one of its levels", rounds=True)
 RECIPROCAL = Format(17, 16, False, "a constant that stands for a division", rounds=True)
 POSE = Format(18, 6, True, "an entry of a pose, in the picture's pixels", saturates=True)
-FACTOR = Format(14, 12, True, "a constant that makes a pose from a size", rounds=True)
+FACTOR = Format(15, 12, True, "a constant that makes a pose from a size", rounds=True)
 STEP = Format(21, 14, True, "how far one pixel of a view moves in the picture")
 POSITION = Format(31, 14, True, "a point of the picture")
 PHASE = Format(5, 5, False, "where a point lies between two pixels")

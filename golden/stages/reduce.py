@@ -20,7 +20,7 @@ def reduction(width: int, height: int) -> int:
 
 @stage
 def reduce(frame: NDArray[np.uint8], factor: int, columns: NDArray[np.int16], out: NDArray[np.uint8]) -> None:
-    """Write the rounded mean of each whole square of `factor` pixels a side. `columns` is room for one line."""
+    """Write the mean, to within 0.55, of each whole square of `factor` pixels a side. `columns` is room for a line."""
     height, width = out.shape
     for y in range(height):
         for x in range(width * factor):
