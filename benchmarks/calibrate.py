@@ -1,6 +1,6 @@
 """Fit each method's calibration, and write `host/recognition/calibration.json`.
 
-The fit accepts as many returning people as it can, while no cell matches more than `LIMIT` of its strangers. It is
+The fit accepts as many returning people as it can, while no cell matches more than its limit of its strangers. It is
 repeated with each condition left out in turn, which shows what to expect of a condition that it has never seen.
 """
 
@@ -24,11 +24,19 @@ from auricle.host.recognition.prior import shipped
 from auricle.host.recognition.recogniser import Recogniser
 from auricle.host.recognition.scoring import Calibration, Floats, Standing
 from auricle.host.recognition.templates import Descriptor, Stack, joined
+from benchmarks.accuracy import ROWS
 from benchmarks.conditions import FITTED, REAL, condition
 from benchmarks.searches import GALLERIES, Cell, Table, cells, tabulate
 
-LIMIT = 0.007  # well under the 1% that is promised, since a cell's rate is a matter of a few alike pairs
+LIMITS = {
+    "fused": 0.007,
+    "cermb": 0.005,
+    "haar": 0.005,
+}  # under the 1% that is promised: a rate rests on a few alike pairs
 SIGMAS = (3, 4.5, 6)  # of the blurs, in pixels, that the normalisation must undo
+RETURNING = (*((name, name, size) for size in (None, 5) for name in REAL), ("ring", "loose", None))
+"""The enrolled set, the probes' set, and the people in each gallery if not all."""
+SPARE = 0.01  # of returning people, beyond a must
 KEPT = 0.04  # of a cell's searches, by each of the two rules: no others come near a limit
 
 
@@ -68,11 +76,10 @@ def strangers(table: Table, some: Sequence[Cell]) -> Searches:
     return gathered(groups, totals)
 
 
-def returning(table: Table) -> tuple[Searches, list[str]]:
-    """Search each real set whole and in fives, and the ring's people with their hand-held photos."""
-    sets = [(name, name, size) for name in REAL for size in (None, 5)] + [("ring", "loose", None)]
+def returning(table: Table) -> Searches:
+    """Make the searches of `RETURNING`."""
     groups, totals = [], []
-    for enrolled, probed, size in sets:
+    for enrolled, probed, size in RETURNING:
         people, found = table.people(enrolled), []
         for first in range(0, len(people), size or len(people)):
             gallery = people[first : first + (size or len(people))]
@@ -82,21 +89,23 @@ def returning(table: Table) -> tuple[Searches, list[str]]:
             found.append(stands[:, (known[person] == table.identities[probes]) & ~table.flawed[probes]])
         groups.append(np.hstack(found))
         totals.append(np.count_nonzero((table.conditions == probed) & table.is_probe))
-    return gathered(groups, totals), [
-        probed if enrolled == probed else f"{enrolled} to {probed}" for enrolled, probed, _ in sets
-    ]
+    return gathered(groups, totals)
 
 
-def fit(others: Searches, counted: NDArray[np.bool_], genuine: Searches, weights: Floats) -> Calibration:
-    """Fit to the cells that are `counted`. At the limits that are returned, the default rate's threshold is 0."""
+def fit(method: str, others: Searches, some: Sequence[Cell], genuine: Searches, without: str | None) -> Calibration:
+    """Fit `without` a condition. At the limits that are returned, the default rate's threshold is 0."""
+    cells_seen = np.array([not without or without not in (cell.condition, cell.other) for cell in some])
+    sets_seen = np.array([without not in each[:2] for each in RETURNING])
+    wanted = {(first, second, None): accepted / 100 for name, _, first, second, (_, accepted) in ROWS if name == method}
+    musts = np.array([wanted.get(each, 0) for each in RETURNING])[sets_seen]
 
     def limits(values: Floats) -> Calibration:
-        floor, relief, per_template, per_probe, crowd, per_share = values
-        return Calibration(0, 0, floor, relief, per_template, per_probe, crowd, per_share, 0)
+        return Calibration(0, 0, *values, 0)
 
     def loss(values: Floats) -> float:
-        excess = np.maximum(others.passed(limits(values))[counted] - LIMIT, 0)
-        return 100 * excess.max() + 10 * excess.sum() - genuine.passed(limits(values)) @ weights / weights.sum()
+        rates, accepted = others.passed(limits(values))[cells_seen], genuine.passed(limits(values))[sets_seen]
+        excess, short = np.maximum(rates - LIMITS[method], 0), np.maximum(musts + SPARE - accepted, 0)
+        return 100 * excess.max() + 10 * excess.sum() + 10 * rates.mean() + short.sum() - accepted.mean()
 
     bounds = ((4, 14), (-8, 4), (0, 4), (0, 3), (-2, 6), (0, 6))
     return limits(differential_evolution(loss, bounds, maxiter=150, popsize=8, tol=0, polish=False, rng=0).x)
@@ -120,7 +129,9 @@ def fit_blur(ears: Path, method: str) -> dict[str, float]:
 
     def described(name: str, sigma: float = 0) -> list[Descriptor]:
         pictures = [theirs[0] for theirs in condition(ears, name).enrolled.values()]
-        probes = (recogniser.probe(whole(cv2.GaussianBlur(each, (0, 0), sigma) if sigma else each)) for each in pictures)
+        probes = (
+            recogniser.probe(whole(cv2.GaussianBlur(each, (0, 0), sigma) if sigma else each)) for each in pictures
+        )
         return [probe.poses[0] for probe in probes if probe.poses]
 
     def tail(poses: list[Descriptor]) -> Callable[[float], float]:
@@ -148,20 +159,14 @@ def store(method: str, values: dict[str, float]) -> None:
 
 def calibrate(table: Table, leave_out: bool) -> Calibration:
     some = [cell for name in FITTED for cell in cells(name)]
-    others, (genuine, titles) = strangers(table, some), returning(table)
-    of_cell = np.array([cell.condition for cell in some])
-    weights = np.array([*[1, 0.2] * len(REAL), 0.3])
-    limits = fit(others, np.ones(len(some), bool), genuine, weights)
-    print(f"{table.method}: worst cell {others.passed(limits).max():.2%}; accepted, whole and in fives:")
-    print(" ", ", ".join(f"{title} {share:.0%}" for title, share in zip(titles, genuine.passed(limits), strict=True)))
+    others, genuine = strangers(table, some), returning(table)
+    limits = fit(table.method, others, some, genuine, None)
+    print(f"{table.method}: worst cell {others.passed(limits).max():.2%}; accepted:")
+    for (enrolled, probed, size), share in zip(RETURNING, genuine.passed(limits), strict=True):
+        print(f"  {size or 'all'} {enrolled}, to {probed}: {share:.1%}")
     for name in FITTED if leave_out else ():
-        seen = (of_cell != name) & np.array([cell.other != name for cell in some])
-        rates = others.passed(
-            fit(others, seen, genuine, weights * [name not in title.split(" to ") for title in titles])
-        )
-        print(
-            f"  without {name}: its worst cell {rates[of_cell == name].max():.2%}, its mean {rates[of_cell == name].mean():.2%}"
-        )
+        rates = others.passed(fit(table.method, others, some, genuine, name))[[cell.condition == name for cell in some]]
+        print(f"  fitted without {name}: its cells' mean {rates.mean():.2%}, its worst {rates.max():.2%}", flush=True)
     return with_rate(limits, others)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -101,6 +102,13 @@ def behind_a_grille(picture: Picture, random: np.random.Generator) -> Picture:
     return np.where((x % 40 < 2) | (y % 40 < 2), picture // 3, picture)
 
 
+def watermarked(picture: Picture, random: np.random.Generator) -> Picture:
+    ink = np.zeros_like(picture)
+    for y, x in product(range(15, 400, 36), range(-20, 400, 70)):
+        cv2.putText(ink, "COPY", (x + y % 72 // 2, y), cv2.FONT_HERSHEY_SIMPLEX, 0.7, 255, 2, cv2.LINE_AA)
+    return _bytes(picture + (255.0 - picture) * ink * (0.5 / 255))
+
+
 Spoil = Callable[[Picture, np.random.Generator], Picture]
 SPOILT: dict[str, Spoil] = {
     "out of focus": out_of_focus,
@@ -113,6 +121,7 @@ UNSEEN: dict[str, Spoil] = {
     "compressed": compressed,
     "far out of focus": far_out_of_focus,
     "behind a grille": behind_a_grille,
+    "watermarked": watermarked,
 }
 """No constant is fitted to these."""
 REAL = ("loose", "ring", "tube", "iitd-raw", "iitd-cropped", "ami")

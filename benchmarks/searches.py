@@ -5,7 +5,9 @@ search then goes through the product's cohort, shortlist and scoring. `check` ho
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +22,7 @@ from auricle.host.images import Picture, whole
 from auricle.host.recognition import scoring
 from auricle.host.recognition.methods import Method
 from auricle.host.recognition.prior import shipped
-from auricle.host.recognition.recogniser import Recogniser
+from auricle.host.recognition.recogniser import Probe, Recogniser
 from auricle.host.recognition.scoring import Floats, Standing
 from auricle.host.recognition.templates import Sketches, Stack, joined, sketch
 from benchmarks.conditions import REAL, SHARE_PEOPLE, condition
@@ -30,7 +32,7 @@ Person = tuple[str, str]
 
 ALONE = (1, 5, 32)
 AMONG = ((1, 8), (2, 8), (1, 16), (2, 16), (6, 48))
-GALLERIES, STRANGERS = 40, 80  # in a cell, and of each gallery
+GALLERIES, STRANGERS = 30, 100  # in a cell, and of each gallery
 
 
 class Cell(NamedTuple):
@@ -56,36 +58,34 @@ def cells(name: str) -> Iterator[Cell]:
 
 @dataclass
 class Table:
-    """Rows are all pictures. Columns are the enrolled ones that are not refused, or each of their templates."""
+    """Rows are all pictures, and columns the enrolled ones that are not refused."""
 
     method: str
-    conditions: NDArray[np.str_]  # by row, like the next four
+    conditions: NDArray[np.str_]  # by row, like the next three
     identities: NDArray[np.str_]
     is_probe: NDArray[np.bool_]
     flawed: NDArray[np.bool_]
-    has_ear: NDArray[np.bool_]
     columns: dict[Person, list[int]]
-    rows: NDArray[np.intp]  # by column, like the next
-    starts: NDArray[np.intp]  # its first template
-    similarities: Floats  # [2, rows, templates]
-    first_pose: Floats  # [columns, templates]: from the likeliest pose alone, as a cohort compares
-    likeness: Floats  # [rows, columns]: the shortlist's
+    rows: NDArray[np.intp]  # by column
+    similarities: Floats  # [2, rows, columns], like the next
+    varied: Floats  # with the variants too
+    as_probe: Floats  # [rows, columns]: to the likeliest template alone, as a probe meets the cohort
+    as_cohort: Floats  # from the likeliest pose alone, as the cohort meets a template
+    likeness: Floats  # the shortlist's
 
     def search(self, gallery: Sequence[Person], probes: NDArray[np.intp]) -> Standing:
         """Search a gallery, which is in order of enrolment. People outside a probe's shortlist stand lowest."""
         theirs = [self.columns[person] for person in gallery]
         columns, counts = np.concatenate(theirs), np.array(list(map(len, theirs)))
         cohort = np.array([theirs[person][0] for person in learning.cohort(len(gallery))])
-        sizes = np.diff(self.starts)[columns]
-        firsts = np.cumsum(sizes) - sizes
-        templates = np.repeat(self.starts[columns] - firsts, sizes) + np.arange(sizes.sum())
-        common = scoring.commonness(np.maximum.reduceat(self.first_pose[np.ix_(cohort, templates)], firsts, axis=1).T)
+        common = scoring.commonness(self.as_cohort[np.ix_(self.rows[cohort], columns)].T)
         usual = float(scoring.commonness(common[np.isin(columns, cohort)]))
-        similarities = np.maximum.reduceat(self.similarities[:, probes[:, None], templates], firsts, axis=2)
         listed = index.shortlisted(self.likeness[np.ix_(probes, columns)], counts)
-        similarities[:, ~np.repeat(listed, counts, axis=-1)] = scoring.LOWEST
-        with_cohort = self.similarities[scoring.SURE][np.ix_(probes, self.starts[cohort])]
-        return scoring.standing(similarities, common, counts, listed, with_cohort, usual)
+        pictures = np.repeat(listed, counts, axis=-1)
+        found = np.where(pictures, self.similarities[:, probes[:, None], columns], scoring.LOWEST)
+        nearest = index.leading(found, pictures)
+        found[:, np.arange(len(probes))[:, None], nearest] = self.varied[:, probes[:, None], columns[nearest]]
+        return scoring.standing(found, common, counts, listed, self.as_probe[np.ix_(probes, cohort)], usual)
 
     def people(self, name: str) -> list[Person]:
         return [person for person in self.columns if person[0] == name]
@@ -121,47 +121,42 @@ def pictures(ears: Path, names: Sequence[str]) -> list[tuple[Person, bool, Pictu
 def tabulate(ears: Path, method: str, names: Sequence[str]) -> Table:
     """Match every picture with every enrolled one that a cell can bring it together with."""
     recogniser = Recogniser(Method(method, Config(), {}), shipped(method), GoldenEngine())
-    people, is_probe, found = zip(*pictures(ears, names), strict=True)
+    people, roles, found = zip(*pictures(ears, names), strict=True)
 
-    def describe(picture: Picture) -> tuple:
-        probe = recogniser.probe(whole(picture))
-        return probe.poses, probe.templates, bool(probe.flaw)
+    def describe(picture: Picture) -> Probe:
+        return replace(recogniser.enrolment(whole(picture)), ears=(), photo=None)
 
-    poses, templates, flawed = zip(*batch.in_parallel(describe, found), strict=True)
-    conditions = np.array([name for name, _ in people])
-    rows = np.flatnonzero(~np.array(is_probe) & ~np.array(flawed))
+    probes = list(batch.in_parallel(describe, found))
+    conditions, is_probe = np.array([name for name, _ in people]), np.array(roles)
+    flawed = np.array([bool(probe.flaw) for probe in probes])
+    rows = np.flatnonzero(~is_probe & ~flawed)
     columns: dict[Person, list[int]] = {}
     for column, row in enumerate(rows):
         columns.setdefault(people[row], []).append(column)
-    enrolled = joined([templates[row] for row in rows])
-    sizes = [len(templates[row]) for row in rows]
-    of_template = np.repeat(conditions[rows], sizes)
-    sketches = Sketches(
-        np.frombuffer(b"".join(sketch(templates[row]) for row in rows), np.uint8).reshape(len(rows), -1)
-    )
+    sketches = Sketches(np.array([np.frombuffer(sketch(probes[row].templates), np.uint8) for row in rows]))
+    pairs = np.full((7, len(found), len(rows)), scoring.LOWEST)
 
-    similarities = np.full((2, len(found), len(enrolled)), scoring.LOWEST)
-    first_pose, likeness = similarities[0].copy(), np.zeros((len(found), len(rows)))
-    for name in names:
-        # A real set meets every other in a cohort. Its probes, and the other conditions, meet only the real sets.
-        for own in (~np.array(is_probe), np.array(is_probe)):
-            everybody = name in REAL and not own[np.flatnonzero(conditions == name)[-1]]
-            met = np.flatnonzero(np.isin(of_template, (*REAL, name)) | everybody)
-            stack = Stack(joined([enrolled[at : at + 1] for at in met]))
+    def match(row: int, met: NDArray[np.intp], stack: Stack, edges: NDArray[np.intp]) -> None:
+        """`edges` gives each picture's first template and first variant."""
+        if poses := probes[row].poses:
+            each = np.array([recogniser.similarities([pose], stack) for pose in poses])
+            best = np.maximum.reduceat(each, edges.ravel(), axis=2).reshape(len(poses), 2, -1, 2)
+            pairs[:2, row, met], pairs[2:4, row, met] = best[..., 0].max(axis=0), best.max(axis=(0, 3))
+            pairs[4, row, met], pairs[5, row, met] = (
+                each[:, scoring.SURE, edges[:, 0]].max(axis=0),
+                best[0, scoring.SURE, :, 0],
+            )
+            pairs[6, row] = sketches.likeness(poses)
 
-            def match(row: int, met: NDArray[np.intp] = met, stack: Stack = stack) -> None:
-                each = np.array([recogniser.similarities([pose], stack) for pose in poses[row]])
-                if len(each):
-                    similarities[:, row, met], first_pose[row, met] = each.max(axis=0), each[0, scoring.SURE]
-                    likeness[row] = sketches.likeness(poses[row])
-
-            list(batch.in_parallel(match, np.flatnonzero((conditions == name) & own)))
+    for name, role in product(names, (False, True)):
+        # A real set's enrolled pictures meet every other in a cohort. The rest meet only their own and the real sets.
+        met = np.flatnonzero(np.isin(conditions[rows], (*REAL, name)) | (name in REAL and not role))
+        parts = [part for row in rows[met] for part in (probes[row].templates, probes[row].variants)]
+        edges = np.cumsum([0, *map(len, parts[:-1])]).reshape(-1, 2)
+        some = np.flatnonzero((conditions == name) & (is_probe == role))
+        list(batch.in_parallel(partial(match, met=met, stack=Stack(joined(parts)), edges=edges), some))
     identities = np.array([f"{condition(ears, name).population} {person}" for name, person in people])
-    has_ear, starts = np.array([len(each) > 0 for each in poses]), np.cumsum([0, *sizes])
-    return Table(
-        method, conditions, identities, np.array(is_probe), np.array(flawed), has_ear, columns, rows, starts,
-        similarities, first_pose[rows], likeness,
-    )  # fmt: skip
+    return Table(method, conditions, identities, is_probe, flawed, columns, rows, pairs[:2], pairs[2:4], *pairs[4:])
 
 
 def check(ears: Path, table: Table, cell: Cell, random: np.random.Generator) -> None:

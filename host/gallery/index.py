@@ -7,14 +7,17 @@ from numpy.typing import NDArray
 
 from auricle.host.gallery.records import Records
 from auricle.host.recognition import scoring
+from auricle.host.recognition.matching import LANES
 from auricle.host.recognition.recogniser import Probe, Recogniser
 from auricle.host.recognition.scoring import Floats
 from auricle.host.recognition.templates import TEMPLATE, Sketches, Stack, joined
+from auricle.host.recognition.variation import CHANGES
 
 CACHED_BYTES = 64 << 20  # of templates
 SCORED_AT_ONCE = 1024  # pictures
 # A shortlist holds so many pictures or a 64th of all, whichever is more; and at least so many people.
 SHORTLIST_PICTURES, SHORTLIST_PEOPLE = 80, 20
+_VARIANT_BYTES = len(CHANGES) * TEMPLATE.itemsize
 
 
 def shortlisted(likeness: Floats, counts: NDArray[np.intp]) -> NDArray[np.bool_]:
@@ -24,6 +27,12 @@ def shortlisted(likeness: Floats, counts: NDArray[np.intp]) -> NDArray[np.bool_]
     listed = np.empty_like(taken)
     np.put_along_axis(listed, order, taken, axis=-1)
     return listed
+
+
+def leading(similarities: Floats, listed: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Choose, from `similarities[2, ..., pictures]`, the listed pictures whose variants are matched too."""
+    order = np.argsort(-np.where(listed, similarities[scoring.LIKELY], -np.inf), axis=-1, kind="stable")
+    return order[..., : min(LANES // len(CHANGES), listed.sum(axis=-1).min())]
 
 
 def _room(counts: NDArray[np.intp]) -> int:
@@ -70,7 +79,7 @@ class Index:
         ].tolist()
 
     def templates(self, records: Records, people: NDArray[np.intp]) -> list[bytes]:
-        """Load the templates of each picture of `people`, from records that still bear this stamp."""
+        """Load the templates and then the variants of each picture of `people`, from records that still bear this stamp."""
         return [self._cache.get(number) or self._load(records, number) for number in self.numbers(people)]
 
     def similarities(self, probe: Probe, pictures: Sequence[bytes]) -> tuple[Floats, Floats]:
@@ -90,11 +99,16 @@ class Index:
         self, probe: Probe, people: NDArray[np.intp], listed: NDArray[np.bool_], pictures: Sequence[bytes]
     ) -> Floats:
         """Score `people`, given their pictures' templates."""
-        found, common = self.similarities(probe, [*pictures, *self._cohort])  # together, they fill fewer batches
-        own = len(pictures)
-        cohort = found[scoring.SURE, own:]
-        stands = scoring.standing(found[:, :own], common[:own], self.counts[people], listed, cohort, self._usual)
-        return scoring.scores(stands, self.recogniser.limits)
+        own, counts = len(pictures), self.counts[people]
+        # Together, the pictures and the cohort fill fewer batches.
+        found, common = self.similarities(probe, [*(picture[:-_VARIANT_BYTES] for picture in pictures), *self._cohort])
+        found, cohort = found[:, :own], found[scoring.SURE, own:]
+        nearest = leading(found, np.repeat(listed, counts))
+        varied, _ = self.similarities(probe, [pictures[at][-_VARIANT_BYTES:] for at in nearest])
+        found[:, nearest] = np.maximum(found[:, nearest], varied)
+        return scoring.scores(
+            scoring.standing(found, common[:own], counts, listed, cohort, self._usual), self.recogniser.limits
+        )
 
     def threshold(self, false_match_rate: float) -> float:
         return scoring.threshold(self.recogniser.limits, false_match_rate)
@@ -102,6 +116,6 @@ class Index:
     def _load(self, records: Records, number: int) -> bytes:
         if self._cached_bytes > CACHED_BYTES:
             self._cache, self._cached_bytes = {}, 0
-        templates = self._cache[number] = records.templates(number)
+        templates = self._cache[number] = records.templates(number) + records.variants(number)
         self._cached_bytes += len(templates)
         return templates

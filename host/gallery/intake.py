@@ -66,13 +66,13 @@ def admit(
         if isinstance(source, Detections):
             return name, title, PictureError(f"{title}: detections cannot be enrolled, as a gallery keeps the picture")
         if isinstance(source, Photo):
-            return name, title, (source.picture, lesson.recogniser.probe(source))
+            return name, title, (source.picture, lesson.recogniser.enrolment(source))
         title = images.title(source, title)
         try:
             photo = images.read(source, crop)
         except PictureError as error:
             return name, title, error
-        return name, title, (photo.picture, lesson.recogniser.probe(photo))
+        return name, title, (photo.picture, lesson.recogniser.enrolment(photo))
 
     pairs = people.items() if isinstance(people, Mapping) else people
     items = ((labels.normalise(name), source) for name, sources in pairs for source in each(sources))

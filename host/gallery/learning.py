@@ -64,7 +64,8 @@ class Lesson:
     def add(self, number: int, probe: Probe) -> None:
         """Store a picture's templates. One with a flaw has none, and so attracts nobody."""
         templates = joined([]) if probe.flaw else probe.templates
-        self.records.put_templates(number, templates.tobytes(), sketch(templates))
+        self.records.put_templates(number, templates.tobytes(), probe.variants.tobytes())
+        self.records.put_sketch(number, sketch(templates))
         self._added.append(number)
         if self.records.is_first(number, SAMPLE_SIZES[-1]):
             self._at_hand[number] = None if probe.flaw else probe.poses[0]
@@ -92,7 +93,7 @@ class Lesson:
 
     def _redo(self, numbers: Sequence[int]) -> None:
         probes = batch.in_parallel(
-            self.recogniser.probe, (images.whole(self.records.picture(each)) for each in numbers)
+            self.recogniser.enrolment, (images.whole(self.records.picture(each)) for each in numbers)
         )
         for number, probe in zip(numbers, batch.progress(probes, "describing", len(numbers), self._shown), strict=True):
             self.add(number, probe)
@@ -104,7 +105,7 @@ class Lesson:
     def _descriptor(self, number: int) -> Descriptor | None:
         if number in self._at_hand:
             return self._at_hand[number]
-        probe = self.recogniser.probe(images.whole(self.records.picture(number)))
+        probe = self.recogniser.enrolment(images.whole(self.records.picture(number)))
         return None if probe.flaw else probe.poses[0]
 
     def _hold(self, numbers: Iterable[int], members: Sequence[Descriptor]) -> None:
@@ -124,7 +125,7 @@ class Lesson:
         usable = (picture for picture in stored if picture[1])
         for pictures in batch.in_parallel(held, iter(lambda: dict(islice(usable, _AT_ONCE)), {})):
             for number, templates in pictures.items():
-                self.records.put_templates(number, templates)
+                self.records.put_templates(number, templates, self.records.variants(number))
 
 
 def _descriptors(model: Arrays) -> list[Descriptor]:

@@ -130,10 +130,15 @@ class Records:
     def templates(self, number: int) -> bytes:
         return self._get_arrays("templates", number)["templates"].tobytes()
 
-    def put_templates(self, number: int, templates: bytes, sketch: bytes | None = None) -> None:
-        self._put_arrays("templates", number, {"templates": np.frombuffer(templates, np.uint8)})
-        if sketch is not None:
-            self._put("embeddings", number, sketch)
+    def variants(self, number: int) -> bytes:
+        return self._get_arrays("templates", number)["variants"].tobytes()
+
+    def put_templates(self, number: int, templates: bytes, variants: bytes) -> None:
+        parts = {"templates": templates, "variants": variants}
+        self._put_arrays("templates", number, {name: np.frombuffer(part, np.uint8) for name, part in parts.items()})
+
+    def put_sketch(self, number: int, sketch: bytes) -> None:
+        self._put("embeddings", number, sketch)
 
     def sketches(self, numbers: Sequence[int]) -> NDArray[np.uint8]:
         """Stack the sketches of all pictures, in the order of `numbers`."""

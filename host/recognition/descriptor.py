@@ -6,10 +6,10 @@ import numpy as np
 from numpy import add, int16, int32, multiply, uint64
 from numpy.typing import NDArray
 
-from auricle.golden.contract import detections
-from auricle.golden.kernel import inline, kernel
+from auricle.golden.kernel import inline, kernel, stage
 from auricle.host.recognition.channels import Cells
-from auricle.host.recognition.layout import COLUMNS, ROWS, USED
+from auricle.host.recognition.layout import COLUMNS, ROWS
+from auricle.host.recognition.vectors import aligned
 
 SIDE = 4  # a block's cells, each way
 VALUES = 64  # of a block, once whitened
@@ -28,21 +28,22 @@ class Space(NamedTuple):
 
 @kernel
 def padded(cells: Cells, inside: NDArray[np.bool_]) -> NDArray[np.int16]:
-    """Repeat the outermost cells once, and give those that lie outside the picture the mean of the others."""
+    """Repeat the outermost cells once, and give those that lie outside the picture the mean of the others.
+
+    Zeros bring a cell's values to a multiple of four.
+    """
     rows, columns, values = cells.shape
     mean, count = np.zeros(values, np.int64), inside.sum()
-    if count < inside.size:
-        for row in range(rows):
-            for column in range(columns):
-                for value in range(values):
-                    mean[value] += cells[row, column, value] * inside[row * columns + column]
-        mean //= max(count, 1)
-    out = np.empty((rows + 2, columns + 2, values), np.int16)
+    for at in range(inside.size if count < inside.size else 0):
+        for value in range(values if inside[at] else 0):
+            mean[value] += cells.flat[at * values + value]
+    mean //= max(count, 1)
+    out = np.zeros((rows + 2, columns + 2, values + 3 & ~3), np.int16)
     for row in range(rows + 2):
         for column in range(columns + 2):
             y, x = min(max(row - 1, 0), rows - 1), min(max(column - 1, 0), columns - 1)
             for value in range(values):
-                out[row, column, value] = cells[y, x, value] if inside[y * detections.COLUMNS + x] else mean[value]
+                out[row, column, value] = cells[y, x, value] if inside[y * columns + x] else mean[value]
     return out
 
 
@@ -62,72 +63,89 @@ def _four(block: NDArray[np.int16], weights: NDArray[np.int16], at: int, lane: i
 
 
 @inline
-def _whiten(block: NDArray[np.int16], space: Space, out: NDArray[np.int16]) -> None:
-    """Whiten a block, less the mean block of its length. Only signs are kept, so it needs no normalisation.
-
-    Sums wrap at 16 bits on the way. The result is over ten times its usual size before it wraps too.
-    """
-    energy = int32(0)
-    for i in range(len(block)):
-        energy = add(energy, multiply(int32(block[i]), int32(block[i])))
-    length = int32(np.sqrt(np.float64(energy)))  # IEEE 754 makes this the exact integer root
-    for lane in range(VALUES):
-        out[lane] = -multiply(length, space.centre[lane]) >> CENTRE_BITS
-    weights = space.whitening.reshape(-1)
-    for first in range(0, len(block), 16):
-        some, rows = block[first:], weights[first * VALUES :]
+def _whiten(line: NDArray[np.int16], count: int, weights: NDArray[np.int16], out: NDArray[np.int16]) -> None:
+    """Add one line of a block. Sums wrap at 16 bits on the way; a result is ten times its usual size before it does."""
+    for part in range(count >> 4):
+        some, rows = line[16 * part :], weights[16 * VALUES * part :]
         for lane in range(VALUES):
             upper = add(_four(some, rows, 0, lane), _four(some, rows, 4, lane))
             out[lane] = add(out[lane], add(upper, add(_four(some, rows, 8, lane), _four(some, rows, 12, lane))))
 
 
+@inline
+def _along(white: NDArray[np.int16], typical: NDArray[np.int8], direction: int) -> int32:
+    total = int32(0)
+    for lane in range(VALUES):
+        total = add(total, multiply(int32(white[lane]), int32(typical[direction * VALUES + lane])))
+    return int32(total >> TYPICAL_BITS)
+
+
+@inline
+def _untypical(white: NDArray[np.int16], typical: NDArray[np.int8], out: NDArray[np.uint8]) -> None:
+    """Project the typical directions out, and write the signs of the rest. Unrolled, so that nothing leaves a register."""
+    a, b, c = _along(white, typical, 0), _along(white, typical, 1), _along(white, typical, 2)
+    d, e = _along(white, typical, 3), _along(white, typical, 4)
+    for lane in range(VALUES):
+        shared = add(multiply(a, int32(typical[lane])), multiply(b, int32(typical[VALUES + lane])))
+        shared = add(shared, multiply(c, int32(typical[2 * VALUES + lane])))
+        shared = add(shared, multiply(d, int32(typical[3 * VALUES + lane])))
+        shared = add(shared, multiply(e, int32(typical[4 * VALUES + lane])))
+        out[lane] = int32(white[lane] << TYPICAL_BITS) > shared
+
+
 @kernel
 def sign_bits(cells: NDArray[np.int16], space: Space, wanted: NDArray[np.bool_], out: NDArray[np.uint8]) -> None:
     """Write `out[place]`, up to 8 bytes, for the `wanted` places of padded cells."""
-    values = cells.shape[2]
-    block, white = np.empty(SIDE * SIDE * values, np.int16), np.empty(VALUES, np.int16)
-    rest, signs = np.empty(VALUES, np.int32), np.empty(VALUES, np.uint8)
+    rows, columns, values = cells.shape
     # Every other column side by side, so that a line of a block is one run.
-    lines = np.empty((len(cells), 2, cells.shape[1] // 2 * values), np.int16)
-    for y in range(len(cells)):
-        for x in range(cells.shape[1]):
+    lines, energies = np.empty((rows, 2, columns // 2 * values), np.int16), np.empty((rows, columns), np.int32)
+    for y in range(rows):
+        for x in range(columns):
+            energy = 0
             for value in range(values):
                 lines[y, x & 1, (x >> 1) * values + value] = cells[y, x, value]
-    _sign_bits(lines, space, wanted, block, white, rest, signs, signs.view(uint64), out)
+                energy += cells[y, x, value] * cells[y, x, value]
+            energies[y, x] = energy
+    white, signs = aligned(COLUMNS * VALUES, np.int16).reshape(COLUMNS, VALUES), np.empty((COLUMNS, VALUES), np.uint8)
+    weights = aligned(space.whitening.size, np.int16)
+    for at in range(len(weights)):
+        weights[at] = space.whitening.flat[at]
+    typical = space.typical.reshape(ROWS // 2, COLUMNS // 2, -1)
+    _sign_bits(lines, energies, weights, space.centre, typical, wanted, white, signs, signs.view(uint64), out)
 
 
-@kernel(_nrt=False)
+@stage
 def _sign_bits(
     lines: NDArray[np.int16],
-    space: Space,
+    energies: NDArray[np.int32],
+    weights: NDArray[np.int16],
+    centre: NDArray[np.int32],
+    typical: NDArray[np.int8],
     wanted: NDArray[np.bool_],
-    block: NDArray[np.int16],
     white: NDArray[np.int16],
-    rest: NDArray[np.int32],
     signs: NDArray[np.uint8],
     eights: NDArray[np.uint64],
     out: NDArray[np.uint8],
 ) -> None:
-    run = len(block) // SIDE
-    for place in range(ROWS * COLUMNS):
-        if not (wanted[place] and USED[place]):
-            continue
-        row, column = divmod(place, COLUMNS)
-        for line in range(SIDE):
-            source, target = lines[row + 2 * line, column & 1, (column >> 1) * (run // SIDE) :], block[line * run :]
-            for i in range(run):
-                target[i] = source[i]
-        _whiten(block, space, white)
-        for lane in range(VALUES):
-            rest[lane] = int32(white[lane]) << TYPICAL_BITS
-        for index in range(DIRECTIONS):
-            direction, along = space.typical[row >> 1, column >> 1, index], int32(0)
-            for lane in range(VALUES):
-                along = add(along, multiply(int32(white[lane]), int32(direction[lane])))
-            along = int32(along >> TYPICAL_BITS)
-            for lane in range(VALUES):
-                rest[lane] -= multiply(along, int32(direction[lane]))
-        for lane in range(VALUES):
-            signs[lane] = rest[lane] > 0
-        for byte in range(out.shape[1]):
-            out[place, byte] = eights[byte] * EIGHT_SIGNS >> uint64(56)
+    """Only signs are kept, so a block needs no normalisation: it loses the mean block of its own length."""
+    run = len(weights) // (SIDE * VALUES)
+    for row in range(ROWS):
+        here = wanted[row * COLUMNS :]
+        for column in range(COLUMNS):
+            if here[column]:
+                energy = 0
+                for y in range(SIDE):
+                    for x in range(SIDE):
+                        energy += energies[uint64(row + 2 * y), uint64(column + 2 * x)]
+                length, block = int32(np.sqrt(np.float64(energy))), white[column]  # IEEE 754 makes this root exact
+                for lane in range(VALUES):
+                    block[lane] = -multiply(length, centre[lane]) >> CENTRE_BITS
+                for y in range(SIDE):
+                    line = lines[row + 2 * y, column & 1, (column >> 1) * (run >> 2) :]
+                    _whiten(line, run, weights[y * run * VALUES :], block)
+        for column in range(COLUMNS):
+            if here[column]:
+                _untypical(white[column], typical[row >> 1, column >> 1], signs[column])
+        for column in range(COLUMNS):
+            for byte in range(out.shape[1] if here[column] else 0):
+                out[row * COLUMNS + column, byte] = eights[column, byte] * EIGHT_SIGNS >> uint64(56)

@@ -1,6 +1,7 @@
 """Learn a method's prior from synthetic ears."""
 
 import dataclasses
+import functools
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ _SVM_SAY = 0.25
 _EVEN = 16  # a zone's weight, if all are alike
 
 
+@functools.lru_cache(maxsize=4)
 def learn_prior(method: Method, people: int = 64) -> Prior:
     """Learn from two pictures of each of so many synthetic people; the zones' weights and the rest from new people."""
 

@@ -3,15 +3,13 @@
 Templates are matched `LANES` at a time, one in each byte of a vector.
 """
 
-from typing import Any
-
 import numpy as np
-from numba.extending import intrinsic
 from numpy import add, bitwise_and, bitwise_xor, int16, minimum, multiply, uint8
 from numpy.typing import NDArray
 
-from auricle.golden.kernel import inline, kernel
+from auricle.golden.kernel import inline, kernel, stage
 from auricle.host.recognition.layout import BYTES, CENTRES, COLUMNS, FULL, PER_EAR, ROWS, UNIT, Mesh
+from auricle.host.recognition.vectors import aligned, ones
 
 LANES = 64
 CHANCE = 4 * BYTES  # bits in which two unrelated blocks differ
@@ -20,27 +18,35 @@ REGION_COST = 2  # likewise for each squared step of a region, in its blocks' we
 PLACES, REACH, ACROSS, DOWN = FULL.places, FULL.span // 2, *PER_EAR
 
 WEIGHTS, AREAS, REGIONS = FULL.regions.T.astype(np.int32, order="C"), FULL.regions.sum(axis=1), len(FULL.regions)
+KEPT = np.array([*CENTRES[:2, PLACES], *np.divmod(PLACES, COLUMNS)[::-1]])  # ear coordinates, column and row
+UNIT_BITS, FAR = UNIT.bit_length() - 1, 1 << 30
 
 Bytes = NDArray[np.uint8]
-
-
-@intrinsic
-def _ones(_: Any, bits: Any) -> Any:
-    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
 @kernel
 def interleave(bits: Bytes, seen: NDArray[np.bool_]) -> Bytes:
     """Turn `[templates, blocks, BYTES]` into `[batches, blocks, (BYTES + 1) * LANES]`; the last plane masks a block."""
     count, blocks, _ = bits.shape
-    out = np.zeros((-(-count // LANES), blocks, (BYTES + 1) * LANES), np.uint8)
-    for block in range(blocks):
-        for template in range(count):
-            batch, lane = template >> 6, template & LANES - 1
-            for byte in range(BYTES):
-                out[batch, block, byte * LANES + lane] = bits[template, block, byte]
-            out[batch, block, BYTES * LANES + lane] = 255 * seen[template, block]
+    batches = -(-count // LANES)
+    out = aligned(batches * blocks * (BYTES + 1) * LANES, np.uint8).reshape(batches, blocks, (BYTES + 1) * LANES)
+    _interleave(bits.view(np.uint64), seen, np.zeros(2 * LANES, np.uint64), out)
     return out
+
+
+@stage
+def _interleave(bits: NDArray[np.uint64], seen: NDArray[np.bool_], words: NDArray[np.uint64], out: Bytes) -> None:
+    for batch in range(len(out)):
+        for block in range(out.shape[1]):
+            planes = out[batch, block]
+            for lane in range(LANES):
+                template = min(batch * LANES + lane, len(bits) - 1)
+                words[lane], words[LANES + lane] = bits[template, block, 0], bits[template, block, 1]
+                planes[BYTES * LANES + lane] = 255 * seen[template, block]
+            for byte in range(BYTES):
+                half, plane, shift = words[(byte >> 3) * LANES :], planes[byte * LANES :], np.uint64(8 * (byte & 7))
+                for lane in range(LANES):
+                    plane[lane] = half[lane] >> shift
 
 
 @kernel
@@ -59,9 +65,9 @@ def areas(seen: NDArray[np.bool_]) -> NDArray[np.int32]:
 @inline
 def _four(planes: Bytes, block: Bytes, at: int, lane: int) -> uint8:
     first = at * LANES + lane
-    upper = add(_ones(bitwise_xor(planes[first], block[at])), _ones(bitwise_xor(planes[first + LANES], block[at + 1])))
-    third = _ones(bitwise_xor(planes[first + 2 * LANES], block[at + 2]))
-    return add(upper, add(third, _ones(bitwise_xor(planes[first + 3 * LANES], block[at + 3]))))
+    upper = add(ones(bitwise_xor(planes[first], block[at])), ones(bitwise_xor(planes[first + LANES], block[at + 1])))
+    third = ones(bitwise_xor(planes[first + 2 * LANES], block[at + 2]))
+    return add(upper, add(third, ones(bitwise_xor(planes[first + 3 * LANES], block[at + 3]))))
 
 
 @inline
@@ -70,7 +76,7 @@ def _least_of_three(before: Bytes, at: Bytes, after: Bytes, count: int, out: Byt
         out[i] = minimum(at[i], add(minimum(before[i], after[i]), uint8(BLOCK_COST)))
 
 
-@kernel(_nrt=False)
+@stage
 def _match(
     probe: Bytes, mesh: Mesh, batch: Bytes, room: Bytes, sums: NDArray[np.int16], out: NDArray[np.int16]
 ) -> None:
@@ -114,8 +120,8 @@ def _match(
 @kernel
 def distances(probe: Bytes, mesh: Mesh, batches: Bytes) -> NDArray[np.int16]:
     """Return `[batches, regions, LANES]`: the weighted count of bits in which each region differs, at its best."""
-    room = np.empty((3, mesh.span**2 * LANES), np.uint8)
-    sums = np.empty((len(mesh.regions), (mesh.span - 2) ** 2 * LANES), np.int16)
+    room = aligned(3 * mesh.span**2 * LANES, np.uint8).reshape(3, -1)
+    sums = aligned(len(mesh.regions) * (mesh.span - 2) ** 2 * LANES, np.int16).reshape(len(mesh.regions), -1)
     out = np.empty((len(batches), len(mesh.regions), LANES), np.int16)
     for index in range(len(batches)):
         _match(probe, mesh, batches[index], room, sums, out[index])
@@ -135,6 +141,7 @@ def in_place(
     Poses are in `UNIT` of each picture's sides. A spot that an elastic match could not reach adds nothing.
     """
     out = np.zeros((len(bits), REGIONS), np.int32)
+    shifts = np.empty(len(PLACES), np.int64)
     a, b, c, d = np.int64(pose[0]), np.int64(pose[1]), np.int64(pose[3]), np.int64(pose[4])
     area = a * d - b * c
     for template in range(len(bits) if area else 0):
@@ -153,21 +160,24 @@ def in_place(
             (a * y - c * x) * down // area,
         )
         for index in range(len(PLACES)):
-            place = PLACES[index]
-            u, v = CENTRES[0, place], CENTRES[1, place]
-            column = (xu * u + xv * v + xo * UNIT) // (UNIT * UNIT) + COLUMNS // 2
-            row = (yu * u + yv * v + yo * UNIT) // (UNIT * UNIT) + ROWS // 2
-            if seen[template, index] and max(abs(row - place // COLUMNS), abs(column - place % COLUMNS)) <= REACH:
-                there, block = row * COLUMNS + column, bits[template, index]
-                agreed = CHANCE - np.int64(_ones(probe[there, 0] ^ block[0]) + _ones(probe[there, 1] ^ block[1]))
+            u, v = KEPT[0, index], KEPT[1, index]
+            right = (xu * u + xv * v + xo * UNIT >> 2 * UNIT_BITS) + COLUMNS // 2 - KEPT[2, index]
+            down = (yu * u + yv * v + yo * UNIT >> 2 * UNIT_BITS) + ROWS // 2 - KEPT[3, index]
+            shifts[index] = down * COLUMNS + right if max(abs(down), abs(right)) <= REACH else FAR
+        for index in range(len(PLACES)):
+            if shifts[index] != FAR and seen[template, index]:
+                there = np.uint64(PLACES[index] + shifts[index])
+                differing = ones(probe[there, 0] ^ bits[template, index, 0]) + ones(
+                    probe[there, 1] ^ bits[template, index, 1]
+                )
                 for region in range(REGIONS):
-                    out[template, region] += np.int32(agreed) * WEIGHTS[index, region]
+                    out[template, region] += multiply(np.int32(CHANCE - np.int64(differing)), WEIGHTS[index, region])
     return out
 
 
 @kernel
 def poorest(agreed: NDArray[np.int32], areas: NDArray[np.int32]) -> NDArray[np.int32]:
-    """Return, for each of `[templates, regions]`, what it would score at the level of its template's second poorest region."""
+    """Return, for each of `[templates, regions]`, what it would score at the level of its template's third poorest region."""
     out, levels = np.zeros_like(agreed), np.empty(REGIONS, np.int32)
     for template in range(len(agreed)):
         count = 0
@@ -180,5 +190,5 @@ def poorest(agreed: NDArray[np.int32], areas: NDArray[np.int32]) -> NDArray[np.i
                 levels[at] = level
                 count += 1
         for region in range(REGIONS if count else 0):
-            out[template, region] = max(levels[count // 16], 0) * areas[template, region] // 16
+            out[template, region] = max(levels[count // 12], 0) * areas[template, region] // 16
     return out

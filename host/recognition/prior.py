@@ -1,5 +1,6 @@
 """What a method knows of ears in general. It comes from synthetic ears, so a template owes nothing to its gallery."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,15 +12,18 @@ from numpy.typing import NDArray
 
 from auricle.golden.contract.detections import Detection
 from auricle.golden.contract.formats import POSE
+from auricle.host.recognition import variation
 from auricle.host.recognition.channels import CREASES
 from auricle.host.recognition.descriptor import Space, sign_bits
-from auricle.host.recognition.layout import BYTES, COLUMNS, FULL, UNIT
+from auricle.host.recognition.layout import BYTES, COLUMNS, FULL, ROWS, UNIT, USED
 from auricle.host.recognition.methods import Method
-from auricle.host.recognition.templates import TEMPLATE, UNSEEN, Descriptor, Stack
+from auricle.host.recognition.templates import TEMPLATE, UNSEEN, Descriptor, Stack, Templates, joined
 
 Arrays = dict[str, NDArray[Any]]
 
 FOLDER = Path(__file__).with_name("priors")
+_KEPT = np.isin(np.arange(ROWS * COLUMNS), FULL.places)
+_AWAY = ((10, 0), (-10, 0), (0, 10), (0, -10))  # places
 _RIM = 12  # cells
 _TIGHT = 0.85  # of the picture's longer side, for the ear's height
 
@@ -34,9 +38,7 @@ class Prior:
     def describe(self, method: Method, ear: Detection, width: int, height: int) -> Descriptor:
         """Describe a detection in a picture of this size. The channels share a block's bytes equally."""
         cells, inside = method.cells(ear, width, height)
-        bits = UNSEEN.copy()
-        for each, space, part in zip(cells, self.spaces, np.array_split(bits, len(cells), axis=1), strict=True):
-            sign_bits(each, space, inside, part)
+        bits = self._bits(cells, inside & USED)
         template = np.zeros(1, TEMPLATE)
         template["bits"], template["seen"] = bits[FULL.places], inside[FULL.places]
         template["pose"] = ear.pose * np.int64(UNIT) // (POSE.one * np.repeat([width, height], 3))
@@ -45,6 +47,30 @@ class Prior:
             _smoothness(bits, inside) if CREASES in method.channels else _flatness(cells[0])
         ) - self.blur
         return Descriptor(bits, template)
+
+    def variants(self, method: Method, ear: Detection, width: int, height: int, template: Templates) -> Templates:
+        """Return a detection's template again for each small error that its pose may have."""
+        cells, inside = method.cells(ear, width, height)
+        found = joined([template] * len(variation.CHANGES))
+        for change, varied in zip(variation.CHANGES, found, strict=True):
+            seen = variation.varied_places(inside, change) & _KEPT
+            varied["bits"] = self._bits([variation.varied_cells(each, change) for each in cells], seen)[FULL.places]
+            varied["seen"], varied["pose"] = seen[FULL.places], variation.varied_pose(varied["pose"], change)
+        return found
+
+    def repetition(self, probe: Descriptor) -> float:
+        """Return a pose's similarity to itself beyond the match's reach, which only a repeating pattern gives."""
+        moved = joined([probe.template] * len(_AWAY))
+        for template, (down, right) in zip(moved, _AWAY, strict=True):
+            template["bits"] = probe.bits[(FULL.places + down * COLUMNS + right) % len(probe.bits)]
+        stack, (mean, deviation) = Stack(moved), self.strangers
+        return float((stack.agreement(stack.regions(probe), self.weights).mean() - mean) / deviation)
+
+    def _bits(self, cells: Sequence[NDArray[np.int16]], wanted: NDArray[np.bool_]) -> NDArray[np.uint8]:
+        bits = UNSEEN.copy()
+        for each, space, part in zip(cells, self.spaces, np.array_split(bits, len(cells), axis=1), strict=True):
+            sign_bits(each, space, wanted, part)
+        return bits
 
     def similarity(self, probe: Descriptor, stack: Stack) -> NDArray[np.float64]:
         """Give `[2, templates]`: the likely and the sure agreement, in standard deviations of synthetic strangers'."""

@@ -1,12 +1,12 @@
 """The recogniser: from a picture to a probe, and from a probe to its similarity with templates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from auricle.golden.contract.detections import Detection, Detections
+from auricle.golden.contract.detections import CONVINCING, Detection, Detections
 from auricle.host import engines
 from auricle.host.errors import AuricleError
 from auricle.host.images import Photo
@@ -17,6 +17,7 @@ from auricle.host.recognition.scoring import Floats
 from auricle.host.recognition.templates import Descriptor, Stack, Templates, joined
 
 _MOST_BLUR = 10  # what equally blurred strangers would gain, in standard deviations
+_MOST_REPETITION = 5.5  # likewise
 _AROUND_LOCATED = 0.35  # of the locator's box, on each side: it often cuts the ear
 
 
@@ -29,6 +30,7 @@ class Probe:
     flaw: str | None
     ears: tuple[Detection, ...]
     photo: Photo | None  # the part of the picture that was read, to which the ears' poses refer
+    variants: Templates = field(default_factory=lambda: joined([]))
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,21 @@ class Recogniser:
         for pose, ear in zip(poses, ears, strict=True):
             pose.template["shortfall"] = ears[0].evidence - ear.evidence
         templates = joined([pose.template for pose in poses])
+        probe = Probe(poses, templates, flaw, ears, photo)
         if not flaw and scoring.blur(templates, self.limits)[0] > _MOST_BLUR:
-            flaw = "it is too blurred"
-        return Probe(poses, templates, flaw, ears, photo)
+            return replace(probe, flaw="it is too blurred")
+        # A pattern makes only an enrolled picture unsafe, but it may be why a probe's ear is faint.
+        return probe if flaw or ears[0].evidence >= CONVINCING else self._unless_patterned(probe)
+
+    def enrolment(self, photo: Photo) -> Probe:
+        """Describe a photo for a gallery, which also keeps its likeliest template at poses nearby."""
+        probe = self._unless_patterned(self.probe(photo))
+        if probe.flaw or not probe.photo:
+            return probe
+        height, width = probe.photo.picture.shape
+        return replace(
+            probe, variants=self.prior.variants(self.method, probe.ears[0], width, height, probe.templates[:1])
+        )
 
     def similarities(self, poses: Sequence[Descriptor], stack: Stack) -> Floats:
         """Return `[2, templates]`: the likely and the sure similarity, normalised, to the best of a probe's poses."""
@@ -71,6 +85,11 @@ class Recogniser:
     def compare(self, poses: Sequence[Descriptor], stack: Stack) -> Floats:
         """Return each template's sure similarity."""
         return self.similarities(poses, stack)[scoring.SURE]
+
+    def _unless_patterned(self, probe: Probe) -> Probe:
+        if probe.flaw or self.prior.repetition(probe.poses[0]) < _MOST_REPETITION:
+            return probe
+        return replace(probe, flaw="a pattern, such as a watermark or a mesh, repeats across its ear")
 
     def _framed(self, photo: Photo) -> Photo:
         if not self.locate:

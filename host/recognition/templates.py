@@ -61,15 +61,15 @@ class Stack:
         """Return `[2, templates, regions]`: the agreement that a stamp, a guide or a wall in both pictures may explain.
 
         Such things stay at one spot of the picture. So may an ear, but it agrees all over. So it is *likely* that
-        what stays in place is backdrop as far as it exceeds the template's poorest regions, unless both pictures are
-        cut to the ear and move with it. To be *sure*, all of it is backdrop if neither picture clearly shows an ear.
+        three quarters of what stays in place beyond the template's poorest regions is backdrop, unless both
+        pictures are cut to the ear and move with it. To be *sure*, all of it is backdrop if neither picture clearly shows an ear.
         """
         own, theirs = probe.template[0], self.templates
         still = matching.in_place(probe.bits.view("<u8"), own["pose"], self.bits.view("<u8"), self.seen, self.poses)
         still = np.maximum(np.minimum(still, agreed), 0)
-        likely = (
-            np.maximum(still - matching.poorest(agreed, self.areas), 0) * ~(theirs["tight"] & own["tight"])[:, None]
-        )
+        moving = theirs["tight"] & own["tight"]
+        moving = theirs["tight"] & own["tight"]
+        likely = np.maximum(still - matching.poorest(agreed, self.areas), 0) * 3 // 4 * ~moving[:, None]
         clear = np.maximum(theirs["evidence"], own["evidence"]) >= CONVINCING
         return np.array([likely, np.where(clear[:, None], likely, still)])
 
