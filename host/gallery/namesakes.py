@@ -14,10 +14,11 @@ from auricle.host.recognition.layout import UNIT
 from auricle.host.recognition.recogniser import Probe, Recogniser
 from auricle.host.recognition.templates import Stack, Templates, joined
 
-# How far below the calibrated floor a similarity may lie and still be one person's.
-_ONE_CAMERA = 0.0  # pictures of one size, and of one side
-_TWO_CAMERAS = 1.5
-_ANYHOW = 5.0  # the other ear from one camera; or two close cuts, from photos that may be of any age and angle
+# The least similarity that may be one person's, in standard deviations above synthetic strangers'. These do not follow
+# the calibrated floor, which marks where the worst strangers end, and not where a person's own pictures begin.
+_ONE_CAMERA = 5.3  # pictures of one size, and of one side
+_TWO_CAMERAS = 3.8
+_ANYHOW = 0.3  # the other ear from one camera; or two close cuts, from photos that may be of any age and angle
 _CLOSE_CUT = 0.7  # of the picture's longer side, for the ear's height
 
 
@@ -44,13 +45,13 @@ class Namesake:
         own, theirs = probe.templates[:1], self._stack.templates
         if not len(theirs):
             return False
-        slack = np.where(
+        least = np.where(
             (self._shapes == shape).all(axis=1),
             np.where(is_right(own) == is_right(theirs), _ONE_CAMERA, _ANYHOW),
             np.where(_is_close(own, np.array([shape])) & _is_close(theirs, self._shapes), _ANYHOW, _TWO_CAMERAS),
         )
         similarities = self._recogniser.similarities(probe.poses, self._stack)[scoring.LIKELY]
-        return bool((similarities < self._recogniser.limits.floor - slack).all())
+        return bool((similarities < least).all())
 
 
 def _is_close(templates: Templates, shapes: NDArray[np.int_]) -> NDArray[np.bool_]:

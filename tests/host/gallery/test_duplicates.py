@@ -15,7 +15,7 @@ def gallery(tmp_path):
     return gallery
 
 
-@pytest.mark.parametrize("shortlist", [4, 20])
+@pytest.mark.parametrize("shortlist", [9, 20])
 def test_each_pair_is_listed_once_best_first(shortlist, gallery, monkeypatch):
     monkeypatch.setattr(index, "SHORTLIST_PICTURES", 1)
     monkeypatch.setattr(index, "SHORTLIST_PEOPLE", shortlist)
