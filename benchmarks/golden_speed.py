@@ -1,4 +1,4 @@
-"""Time `golden.extract` on synthetic ears beside OpenCV, which does only the front half of the job."""
+"""Time `golden.extract` on synthetic ears beside OpenCV, which does only the front half; then `golden.read`."""
 
 import os
 import time
@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from auricle.golden import Config, Output, extract
+from auricle.golden import Config, Output, extract, read
 from auricle.host.synthetic import ear
+from auricle.host.synthetic.clutter import scenery
 
 SIZES = [(48, 176), (176, 128), (640, 480)]
 VIEW = (64, 96)
@@ -78,9 +79,22 @@ def across_cores() -> None:
     print(f"Batches on {cores} threads run {alone / together:.2f}× as fast as on one.")
 
 
+def pictures() -> dict[str, Frames]:
+    """Return a picture in which the search stops after the large scales, and one in which it goes through all."""
+    return {
+        "`read`, an ear in 288 × 384": ear(0, size=(288, 384)),
+        "`read`, no ear in 384 × 288": scenery(384, np.random.default_rng(0))[:288],
+    }
+
+
+def reading() -> None:
+    for name, picture in pictures().items():
+        print(f"| {name} | {fastest(partial(read, picture))[0]:.0f} µs |")
+
+
 def main() -> None:
     cv2.setNumThreads(1)
-    for measure in (against_opencv, by_output, across_cores):
+    for measure in (against_opencv, by_output, across_cores, reading):
         measure()
         print()
 
