@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 EARS ?= ears
 LOWEST_TESTS ?= tests/host/images tests/host/cli tests/host/test_estimators.py
 
-.PHONY: setup simulators demo test lint bench accuracy synth soak mutate coverage examples installed lowest pins clean
+.PHONY: setup simulators demo test lint bench accuracy synth soak mutate coverage examples portable installed lowest pins clean
 
 setup: simulators
 
@@ -34,6 +34,7 @@ lint: $(INSTALLED)
 
 bench: setup
 	$(BIN)/python -m benchmarks.golden_speed
+	$(BIN)/python -m benchmarks.c_speed
 	$(BIN)/python -m benchmarks.interfaces
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.link_rate
@@ -58,6 +59,12 @@ coverage: setup
 
 examples: setup
 	AURICLE_FULL_EXAMPLES=1 $(BIN)/pytest tests/hw/test_shell_examples.py
+
+# The generated C under clang and on 32-bit ARM. On Debian: clang qemu-user gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
+portable: $(INSTALLED)
+	$(BIN)/auricle c -o build/c
+	$(MAKE) -C build/c check CC=clang
+	$(MAKE) -C build/c arm
 
 installed: setup
 	tests/installed.sh $(BIN)/uv

@@ -1,6 +1,7 @@
 """The histogram of gradient directions in each cell."""
 
 import numpy as np
+from numba import prange
 from numpy import add, int16, maximum, minimum, negative, subtract, uint64
 from numpy.typing import NDArray
 
@@ -61,7 +62,7 @@ def orientation(gx: Plane, gy: Plane, columns: NDArray[np.int16], out: NDArray[n
         top = row * CELL + 1
         for start in range(0, width, span):
             first = max(0, min(start, width - span))  # the last run overlaps the one before, and leaves no slow tail
-            for offset in range(span):
+            for offset in prange(span):  # on one thread: it tells a C compiler that the turns are independent
                 x = first + offset
                 sums = _plus(down_four(gx, gy, top, x + 1), down_four(gx, gy, top + 4, x + 1))
                 for direction in range(BINS):
