@@ -1,21 +1,28 @@
-"""A whole `identify`, from the file to the decision, beside ResNet-18 describing a decoded picture. One thread.
+"""`identify` beside ResNet-18 describing a decoded picture, on one thread: from the file, and from a reader's detections.
 
-Needs PyTorch, which Auricle does not: `.venv/bin/pip install torch`.
+Needs what Auricle does not: `.venv/bin/pip install torch onnxruntime onnxscript`.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
 import cv2
 import numpy as np
+import onnxruntime
 import torch
 from threadpoolctl import threadpool_limits
 from torch import nn
 
-from auricle.host import Gallery
-from auricle.host.images.labels import label
+from auricle import golden
+from auricle.host import images
+from auricle.host.engines import GoldenEngine
+from auricle.host.gallery import learning
+from auricle.host.recognition.templates import Stack, joined
+from benchmarks.accuracy import enrolled
+from benchmarks.conditions import REAL, files
 
 
 class Residual(nn.Module):
@@ -40,28 +47,53 @@ def resnet18() -> nn.Module:
     return nn.Sequential(*_layer(3, 64, 7, 2), nn.ReLU(), nn.MaxPool2d(3, 2, 1), *blocks).eval()
 
 
-def milliseconds(call: Callable[[object], object], argument: object) -> float:
-    start = time.process_time()
-    call(argument)
-    return 1e3 * (time.process_time() - start)
+def peers() -> list[Callable[[], object]]:
+    """Return one pass in PyTorch, and one in ONNX Runtime."""
+    network, image = resnet18(), torch.rand(1, 3, 224, 224)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    exported = torch.onnx.export(network, (image,), input_names=["image"], verbose=False)
+    session = onnxruntime.InferenceSession(exported.model_proto.SerializeToString(), options)
+    return [partial(torch.inference_mode()(network), image), partial(session.run, None, {"image": image.numpy()})]
+
+
+def milliseconds(*groups: Sequence[Callable[[], object]], rounds: int = 5) -> list[float]:
+    """Give each group's mean of its calls' least processor times. They take turns, so that load slows them alike."""
+
+    def once(call: Callable[[], object]) -> float:
+        start = time.process_time()
+        call()
+        return 1e3 * (time.process_time() - start)
+
+    turns = [[list(map(once, group)) for group in groups] for _ in range(rounds)]
+    return [float(np.min(times, axis=0).mean()) for times in zip(*turns, strict=True)]
 
 
 @click.command(help=__doc__)
 @click.argument("ears", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--channel", type=click.Choice(["chainlets", "moments"]), help="Turn this channel on too.")
-def main(ears: Path, channel: str | None) -> None:
+def main(ears: Path) -> None:
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
-    network, image = resnet18(), torch.rand(1, 3, 224, 224)
-    print("| folder | `identify`, ms | ResNet-18, ms | ratio |\n| --- | --- | --- | --- |")
-    for folder in ("iitd-cropped", "iitd-raw", "ami"):
-        people, gallery = label([ears / folder]), Gallery(settings={channel: 1} if channel else {})
-        gallery.enroll_many({name: paths[:2] for name, paths in people.items()})
-        probes = [path for paths in people.values() for path in paths[2:]]
-        with threadpool_limits(1), torch.inference_mode():
-            turns = [[milliseconds(gallery.identify, path) for path in probes] for _ in range(3)]
-            ours, theirs = np.min(turns, axis=0).mean(), min(milliseconds(network, image) for _ in range(50))
-        print(f"| {folder} | {ours:.1f} | {theirs:.1f} | {theirs / ours:.2f} |", flush=True)
+    networks = [[peer] * 3 for peer in peers()]
+    print(
+        "| ms | whole query | host's part | PyTorch | ONNX Runtime | PyTorch / whole | ONNX / whole | PyTorch / host |"
+    )
+    print("| --- " * 8 + "|")
+    for name in REAL:
+        people, probes = files(ears, name)
+        gallery, paths = enrolled(people), [path for theirs in probes.values() for path in theirs]
+        packets = [golden.read(images.load(path)) for path in paths]
+        queries = ([partial(gallery.identify, each) for each in some] for some in (paths, packets))
+        with threadpool_limits(1):
+            whole, host, eager, compiled = milliseconds(*queries, *networks)
+        figures = (whole, host, eager, compiled, eager / whole, compiled / whole, eager / host)
+        print(f"| {name} |", " | ".join(f"{figure:.2f}" for figure in figures), "|", flush=True)
+
+    recogniser = learning.recogniser(gallery.recipe, GoldenEngine(), None)
+    probes = [recogniser.probe(packet) for packet in packets[:128]]
+    templates = joined([probe.templates[:1] for probe in probes])
+    [each] = milliseconds([lambda: recogniser.compare(probes[0].poses[:1], Stack(templates))], rounds=50)
+    print(f"\nOne elastic comparison, with its share of the batch's other work: {1e3 * each / len(templates):.2f} µs")
 
 
 if __name__ == "__main__":

@@ -80,7 +80,7 @@ class Table:
         cohort = np.array([theirs[person][0] for person in learning.cohort(len(gallery))])
         common = scoring.commonness(self.as_cohort[np.ix_(self.rows[cohort], columns)].T)
         usual = float(scoring.commonness(common[np.isin(columns, cohort)]))
-        listed = index.shortlisted(self.likeness[np.ix_(probes, columns)], counts)
+        listed = index.shortlisted(self.likeness[np.ix_(probes, columns)], counts) & index.LISTED > 0
         pictures = np.repeat(listed, counts, axis=-1)
         found = np.where(pictures, self.similarities[:, probes[:, None], columns], scoring.LOWEST)
         nearest = index.leading(found, pictures)
@@ -160,7 +160,10 @@ def tabulate(ears: Path, method: str, names: Sequence[str]) -> Table:
 
 
 def check(ears: Path, table: Table, cell: Cell, random: np.random.Generator) -> None:
-    """Fail unless a real gallery gives the table's scores, in `identify` and in `verify`."""
+    """Fail unless a real gallery gives the table's scores, in `identify` and in `verify`.
+
+    The table always searches to the end. A gallery that stops at a clear head must match as the table does.
+    """
     everything = [picture for _, _, picture in pictures(ears, list(dict.fromkeys(table.conditions)))]
     people, strangers, genuine = table.draw(cell, random)
     gallery, probes = Gallery(method=table.method), np.r_[strangers[:6], genuine[:2]]
@@ -170,5 +173,6 @@ def check(ears: Path, table: Table, cell: Cell, random: np.random.Generator) -> 
     expected = scoring.scores(table.search(people, probes), scoring.calibration(table.method))
     for row, scores in zip(probes, expected, strict=True):
         best, name = gallery.identify(everything[row]).candidates[0], " ".join(people[scores.argmax()])
-        if best.score != scores.max() or gallery.verify(name, everything[row]).score != scores.max():
+        clear = min(best.score, scores.max() + index.CLEAR) >= gallery.threshold() + index.CLEAR
+        if not (clear or best.score == scores.max()) or gallery.verify(name, everything[row]).score != best.score:
             raise SystemExit(f"{cell}: a gallery scores {best.score}, and the table {scores.max()}")

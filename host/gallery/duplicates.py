@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from auricle.host import batch, images
 from auricle.host.gallery.access import Access
-from auricle.host.gallery.index import Index
+from auricle.host.gallery.index import Index, Reasons
 from auricle.host.gallery.records import Records
 from auricle.host.gallery.results import Duplicate
 from auricle.host.recognition import DEFAULT_FALSE_MATCH_RATE
@@ -27,7 +27,7 @@ class _Search(NamedTuple):
     name: str
     probe: Probe
     people: NDArray[np.intp]
-    listed: NDArray[np.bool_]
+    reasons: Reasons
 
 
 def find(access: Access, false_match_rate: float) -> list[Duplicate]:
@@ -81,13 +81,13 @@ def _matches(
     """Yield whose probe matched, whom, and the score. Only this thread may use `records`."""
 
     def plan(item: tuple[str, Probe]) -> _Search:
-        people, listed = index.choose(item[1], 1)
+        people, reasons = index.choose(item[1], 1)
         others = people != index.positions[item[0]]
-        return _Search(*item, people[others], listed[others])
+        return _Search(*item, people[others], reasons[others])
 
     def score(item: tuple[_Search, list[bytes]]) -> list[tuple[str, str, float]]:
-        (name, probe, people, listed), templates = item
-        scores = index.score(probe, people, listed, templates)
+        (name, probe, people, reasons), templates = item
+        scores = index.score(probe, people, reasons, templates)
         return [(name, index.names[people[at]], float(scores[at])) for at in np.flatnonzero(scores >= threshold)]
 
     searches = batch.in_parallel(plan, (item for item in probes if not item[1].flaw))

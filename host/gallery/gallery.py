@@ -16,7 +16,7 @@ from auricle.host import batch, engines, images
 from auricle.host.errors import AuricleError, PictureError
 from auricle.host.gallery import duplicates, editing, explanation, export, intake
 from auricle.host.gallery.access import Access
-from auricle.host.gallery.index import Index
+from auricle.host.gallery.index import Index, Reasons
 from auricle.host.gallery.intake import Single
 from auricle.host.gallery.recipe import Recipe, gather_choices
 from auricle.host.gallery.results import Candidate, Duplicate, Identification, StoredPicture, Verification
@@ -222,7 +222,7 @@ class Gallery:
             raise AuricleError("what is already read, such as a reader's detections, cannot be cropped")
         seen = image if isinstance(image, Detections | Photo) else images.read(image, crop)
 
-        def plan(index: Index) -> tuple[Probe, NDArray[np.intp], NDArray[np.bool_]]:
+        def plan(index: Index) -> tuple[Probe, NDArray[np.intp], Reasons]:
             also = [] if name is None else [self._position(index, name)]
             probe = index.recogniser.probe(seen)
             return probe, *index.choose(probe, top, also)
@@ -230,12 +230,12 @@ class Gallery:
         # The slow steps hold no lock, unless a writer got in between them.
         with self._access.indexed() as (earlier, _):
             pass
-        probe, people, listed = plan(earlier)
+        probe, people, reasons = plan(earlier)
         with self._access.indexed() as (index, records):
             if index.stamp != earlier.stamp:
-                probe, people, listed = plan(index)
+                probe, people, reasons = plan(index)
             templates = index.templates(records, people)
-        scores = index.score(probe, people, listed, templates).tolist() if len(people) else []
+        scores = index.score(probe, people, reasons, templates).tolist() if len(people) else []
         return index, probe, {index.names[person]: score for person, score in zip(people.tolist(), scores, strict=True)}
 
     def _position(self, index: Index, name: str) -> int:

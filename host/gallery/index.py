@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auricle.host.gallery.records import Records
-from auricle.host.recognition import scoring
+from auricle.host.recognition import DEFAULT_FALSE_MATCH_RATE, scoring
 from auricle.host.recognition.matching import LANES
 from auricle.host.recognition.recogniser import Probe, Recogniser
 from auricle.host.recognition.scoring import Floats
@@ -17,26 +17,31 @@ CACHED_BYTES = 64 << 20  # of templates
 SCORED_AT_ONCE = 1024  # pictures
 # A shortlist holds so many pictures or a 64th of all, whichever is more; and at least so many people.
 SHORTLIST_PICTURES, SHORTLIST_PEOPLE = 80, 20
+# Its head is scored first. A search ends there if somebody's score is so far above the default threshold.
+HEAD_PICTURES, HEAD_PEOPLE, CLEAR = 28, 8, 3.0
+HEAD, LISTED, ASKED = 1, 2, 4
+"""Why a person is scored. One who is only asked for is no runner-up, so that nobody else's score changes."""
 _VARIANT_BYTES = len(CHANGES) * TEMPLATE.itemsize
 
+Reasons = NDArray[np.int64]
 
-def shortlisted(likeness: Floats, counts: NDArray[np.intp]) -> NDArray[np.bool_]:
+
+def shortlisted(likeness: Floats, counts: NDArray[np.intp]) -> Reasons:
     """Choose the people to score in full, from `likeness[..., pictures]`, which lie in runs of `counts`."""
     order = np.argsort(-np.maximum.reduceat(likeness, np.cumsum(counts) - counts, axis=-1), axis=-1, kind="stable")
-    taken = (counts[order].cumsum(axis=-1) <= _room(counts)) | (np.arange(len(counts)) < SHORTLIST_PEOPLE)
-    listed = np.empty_like(taken)
-    np.put_along_axis(listed, order, taken, axis=-1)
-    return listed
+    pictures, people = counts[order].cumsum(axis=-1), np.arange(len(counts))
+    room = max(SHORTLIST_PICTURES, int(counts.sum()) // 64)
+    ranked = LISTED * ((pictures <= room) | (people < SHORTLIST_PEOPLE))
+    ranked |= HEAD * ((pictures <= room * HEAD_PICTURES // SHORTLIST_PICTURES) | (people < HEAD_PEOPLE))
+    reasons = np.empty_like(ranked)
+    np.put_along_axis(reasons, order, ranked, axis=-1)
+    return reasons
 
 
 def leading(similarities: Floats, listed: NDArray[np.bool_]) -> NDArray[np.intp]:
     """Choose, from `similarities[2, ..., pictures]`, the listed pictures whose variants are matched too."""
     order = np.argsort(-np.where(listed, similarities[scoring.LIKELY], -np.inf), axis=-1, kind="stable")
     return order[..., : min(LANES // len(CHANGES), listed.sum(axis=-1).min())]
-
-
-def _room(counts: NDArray[np.intp]) -> int:
-    return max(SHORTLIST_PICTURES, int(counts.sum()) // 64)
 
 
 class Index:
@@ -51,7 +56,7 @@ class Index:
         self.counts = np.fromiter(people.values(), np.intp, len(people))
         self.pictures = np.array(records.pictures(), np.intp)
         self._starts = np.cumsum(self.counts) - self.counts
-        everybody = len(people) <= SHORTLIST_PEOPLE or len(self.pictures) <= _room(self.counts)
+        everybody = len(people) <= HEAD_PEOPLE or len(self.pictures) <= HEAD_PICTURES
         self._sketches = None if everybody else Sketches(records.sketches(self.pictures.tolist()))
         self._cache: dict[int, bytes] = {}
         self._cached_bytes = 0
@@ -59,17 +64,17 @@ class Index:
         self._cohort = [cohort[at : at + 1].tobytes() for at in range(len(cohort))]
         self._usual = float(scoring.commonness(cohort["commonness"]))
 
-    def choose(self, probe: Probe, top: int, also: Sequence[int] = ()) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-        """Return the people to score, at least `top` of them, in order of enrolment; and which make the shortlist."""
+    def choose(self, probe: Probe, top: int, also: Sequence[int] = ()) -> tuple[NDArray[np.intp], Reasons]:
+        """Return the people to score, at least `top` of them, in order of enrolment; and why."""
         if self._sketches is None or not probe.poses:
-            return np.arange(len(self.names)), np.ones(len(self.names), bool)
+            return np.arange(len(self.names)), np.full(len(self.names), HEAD | LISTED)
         likeness = self._sketches.likeness(probe.poses)
-        listed = shortlisted(likeness, self.counts)
-        chosen = listed.copy()
-        if top > SHORTLIST_PEOPLE:
-            chosen[np.argsort(-np.maximum.reduceat(likeness, self._starts), kind="stable")[:top]] = True
-        chosen[list(also)] = True
-        return np.flatnonzero(chosen), listed[chosen]
+        reasons = shortlisted(likeness, self.counts)
+        if top > HEAD_PEOPLE:
+            reasons[np.argsort(-np.maximum.reduceat(likeness, self._starts), kind="stable")[:top]] |= ASKED
+        reasons[list(also)] |= ASKED
+        people = np.flatnonzero(reasons)
+        return people, reasons[people]
 
     def numbers(self, people: NDArray[np.intp]) -> list[int]:
         """Number the pictures of `people`, person by person."""
@@ -95,20 +100,37 @@ class Index:
             common[start + usable] = stack.templates["commonness"][firsts]
         return similarities, common
 
-    def score(
-        self, probe: Probe, people: NDArray[np.intp], listed: NDArray[np.bool_], pictures: Sequence[bytes]
-    ) -> Floats:
-        """Score `people`, given their pictures' templates."""
-        own, counts = len(pictures), self.counts[people]
-        # Together, the pictures and the cohort fill fewer batches.
-        found, common = self.similarities(probe, [*(picture[:-_VARIANT_BYTES] for picture in pictures), *self._cohort])
-        found, cohort = found[:, :own], found[scoring.SURE, own:]
-        nearest = leading(found, np.repeat(listed, counts))
+    def score(self, probe: Probe, people: NDArray[np.intp], reasons: Reasons, pictures: Sequence[bytes]) -> Floats:
+        """Score `people`, given their pictures. After a clear head, those who are only listed score `LOWEST`."""
+        counts, found, common = (
+            self.counts[people],
+            np.full((2, len(pictures)), scoring.LOWEST),
+            np.zeros(len(pictures)),
+        )
+        why = np.repeat(reasons, counts)
+
+        def match(some: NDArray[np.intp], *others: bytes) -> Floats:
+            theirs, their_common = self.similarities(probe, [*(pictures[at][:-_VARIANT_BYTES] for at in some), *others])
+            found[:, some], common[some] = theirs[:, : len(some)], their_common[: len(some)]
+            return theirs[scoring.SURE, len(some) :]
+
+        def scores(among: int) -> Floats:
+            stands = scoring.standing(found, common, counts, reasons & among > 0, cohort, self._usual)
+            return scoring.scores(stands, self.recogniser.limits)
+
+        cohort = match(np.flatnonzero(why & HEAD), *self._cohort)  # together, they fill fewer batches
+        first = scores(HEAD)
+        if first.max() >= self.threshold(DEFAULT_FALSE_MATCH_RATE) + CLEAR:
+            asked = np.flatnonzero(why & (HEAD | ASKED) == ASKED)
+            if not len(asked):
+                return first
+            match(asked)
+            return scores(HEAD)
+        match(np.flatnonzero(why & HEAD == 0))
+        nearest = leading(found, why & LISTED > 0)
         varied, _ = self.similarities(probe, [pictures[at][-_VARIANT_BYTES:] for at in nearest])
         found[:, nearest] = np.maximum(found[:, nearest], varied)
-        return scoring.scores(
-            scoring.standing(found, common[:own], counts, listed, cohort, self._usual), self.recogniser.limits
-        )
+        return scores(LISTED)
 
     def threshold(self, false_match_rate: float) -> float:
         return scoring.threshold(self.recogniser.limits, false_match_rate)

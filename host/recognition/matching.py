@@ -8,18 +8,15 @@ from numpy import add, bitwise_and, bitwise_xor, int16, minimum, multiply, uint8
 from numpy.typing import NDArray
 
 from auricle.golden.kernel import inline, kernel, stage
-from auricle.host.recognition.layout import BYTES, CENTRES, COLUMNS, FULL, PER_EAR, ROWS, UNIT, Mesh
+from auricle.host.recognition.layout import BYTES, COLUMNS, FULL, Mesh
 from auricle.host.recognition.vectors import aligned, ones
 
 LANES = 64
 CHANCE = 4 * BYTES  # bits in which two unrelated blocks differ
 BLOCK_COST = 2  # bits that a block pays for a step from its region's place, along each axis
 REGION_COST = 2  # likewise for each squared step of a region, in its blocks' weighted bits
-PLACES, REACH, ACROSS, DOWN = FULL.places, FULL.span // 2, *PER_EAR
-
-WEIGHTS, AREAS, REGIONS = FULL.regions.T.astype(np.int32, order="C"), FULL.regions.sum(axis=1), len(FULL.regions)
-KEPT = np.array([*CENTRES[:2, PLACES], *np.divmod(PLACES, COLUMNS)[::-1]])  # ear coordinates, column and row
-UNIT_BITS, FAR = UNIT.bit_length() - 1, 1 << 30
+PLACES, AREAS, REGIONS = FULL.places, FULL.regions.sum(axis=1), len(FULL.regions)
+WEIGHTS = FULL.regions
 
 Bytes = NDArray[np.uint8]
 
@@ -52,13 +49,13 @@ def _interleave(bits: NDArray[np.uint64], seen: NDArray[np.bool_], words: NDArra
 @kernel
 def areas(seen: NDArray[np.bool_]) -> NDArray[np.int32]:
     """Return `[templates, regions]`: the weight of the blocks that lie in the picture."""
-    out = np.empty((len(seen), REGIONS), np.int32)
+    out = np.zeros((len(seen), REGIONS), np.int32)
     for template in range(len(seen)):
         for region in range(REGIONS):
-            out[template, region] = AREAS[region]
-        for index in range(len(PLACES)):
-            for region in range(0 if seen[template, index] else REGIONS):
-                out[template, region] -= WEIGHTS[index, region]
+            total = np.int32(0)
+            for block in range(len(PLACES)):
+                total = add(total, multiply(np.int32(seen[template, block]), np.int32(WEIGHTS[region, block])))
+            out[template, region] = total
     return out
 
 
@@ -125,70 +122,4 @@ def distances(probe: Bytes, mesh: Mesh, batches: Bytes) -> NDArray[np.int16]:
     out = np.empty((len(batches), len(mesh.regions), LANES), np.int16)
     for index in range(len(batches)):
         _match(probe, mesh, batches[index], room, sums, out[index])
-    return out
-
-
-@kernel
-def in_place(
-    probe: NDArray[np.uint64],
-    pose: NDArray[np.int32],
-    bits: NDArray[np.uint64],
-    seen: NDArray[np.bool_],
-    poses: NDArray[np.int32],
-) -> NDArray[np.int32]:
-    """Return `[templates, regions]`: the weighted agreement with what the probe shows at the same spots of its picture.
-
-    Poses are in `UNIT` of each picture's sides. A spot that an elastic match could not reach adds nothing.
-    """
-    out = np.zeros((len(bits), REGIONS), np.int32)
-    shifts = np.empty(len(PLACES), np.int64)
-    a, b, c, d = np.int64(pose[0]), np.int64(pose[1]), np.int64(pose[3]), np.int64(pose[4])
-    area = a * d - b * c
-    for template in range(len(bits) if area else 0):
-        t = poses[template]
-        x, y = t[2] - pose[2], t[5] - pose[5]
-        # The template's ear coordinates, to the probe's places.
-        across, down = ACROSS * UNIT, DOWN * UNIT
-        xu, xv, xo = (
-            (d * t[0] - b * t[3]) * across // area,
-            (d * t[1] - b * t[4]) * across // area,
-            (d * x - b * y) * across // area,
-        )
-        yu, yv, yo = (
-            (a * t[3] - c * t[0]) * down // area,
-            (a * t[4] - c * t[1]) * down // area,
-            (a * y - c * x) * down // area,
-        )
-        for index in range(len(PLACES)):
-            u, v = KEPT[0, index], KEPT[1, index]
-            right = (xu * u + xv * v + xo * UNIT >> 2 * UNIT_BITS) + COLUMNS // 2 - KEPT[2, index]
-            down = (yu * u + yv * v + yo * UNIT >> 2 * UNIT_BITS) + ROWS // 2 - KEPT[3, index]
-            shifts[index] = down * COLUMNS + right if max(abs(down), abs(right)) <= REACH else FAR
-        for index in range(len(PLACES)):
-            if shifts[index] != FAR and seen[template, index]:
-                there = np.uint64(PLACES[index] + shifts[index])
-                differing = ones(probe[there, 0] ^ bits[template, index, 0]) + ones(
-                    probe[there, 1] ^ bits[template, index, 1]
-                )
-                for region in range(REGIONS):
-                    out[template, region] += multiply(np.int32(CHANCE - np.int64(differing)), WEIGHTS[index, region])
-    return out
-
-
-@kernel
-def poorest(agreed: NDArray[np.int32], areas: NDArray[np.int32]) -> NDArray[np.int32]:
-    """Return, for each of `[templates, regions]`, what it would score at the level of its template's third poorest region."""
-    out, levels = np.zeros_like(agreed), np.empty(REGIONS, np.int32)
-    for template in range(len(agreed)):
-        count = 0
-        for region in range(REGIONS):
-            if 2 * areas[template, region] > AREAS[region]:
-                level, at = agreed[template, region] * 16 // areas[template, region], count
-                while at and levels[at - 1] > level:
-                    levels[at] = levels[at - 1]
-                    at -= 1
-                levels[at] = level
-                count += 1
-        for region in range(REGIONS if count else 0):
-            out[template, region] = max(levels[count // 12], 0) * areas[template, region] // 16
     return out

@@ -74,8 +74,8 @@ class Prior:
 
     def similarity(self, probe: Descriptor, stack: Stack) -> NDArray[np.float64]:
         """Give `[2, templates]`: the likely and the sure agreement, in standard deviations of synthetic strangers'."""
-        agreed, (mean, deviation) = stack.regions(probe), self.strangers
-        return (stack.agreement(agreed - stack.backdrop(probe, agreed), self.weights) - mean) / deviation
+        mean, deviation = self.strangers
+        return (stack.agreement(stack.discounted(probe), self.weights) - mean) / deviation
 
     def arrays(self) -> Arrays:
         spaces = {name: [getattr(space, name) for space in self.spaces] for name in Space._fields}

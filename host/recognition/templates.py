@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auricle.golden.contract.detections import CONVINCING
-from auricle.host.recognition import matching
+from auricle.host.recognition import backdrop, matching
 from auricle.host.recognition.layout import BYTES, COLUMNS, FULL, ROWS, SKETCH, SKETCHED, ZONE
 
 TEMPLATE = np.dtype(
@@ -57,21 +57,14 @@ class Stack:
         differing = matching.distances(probe.bits, FULL, self.batches).swapaxes(1, 2).reshape(-1, len(ZONE))
         return matching.CHANCE * self.areas - differing[: len(self.templates)]
 
-    def backdrop(self, probe: Descriptor, agreed: NDArray[np.int32]) -> NDArray[np.int32]:
-        """Return `[2, templates, regions]`: the agreement that a stamp, a guide or a wall in both pictures may explain.
-
-        Such things stay at one spot of the picture. So may an ear, but it agrees all over. So it is *likely* that
-        three quarters of what stays in place beyond the template's poorest regions is backdrop, unless both
-        pictures are cut to the ear and move with it. To be *sure*, all of it is backdrop if neither picture clearly shows an ear.
-        """
+    def discounted(self, probe: Descriptor) -> NDArray[np.int32]:
+        """Return `[2, templates, regions]`: the likely and the sure part of `regions`, once a backdrop is taken off."""
         own, theirs = probe.template[0], self.templates
-        still = matching.in_place(probe.bits.view("<u8"), own["pose"], self.bits.view("<u8"), self.seen, self.poses)
-        still = np.maximum(np.minimum(still, agreed), 0)
-        moving = theirs["tight"] & own["tight"]
-        moving = theirs["tight"] & own["tight"]
-        likely = np.maximum(still - matching.poorest(agreed, self.areas), 0) * 3 // 4 * ~moving[:, None]
-        clear = np.maximum(theirs["evidence"], own["evidence"]) >= CONVINCING
-        return np.array([likely, np.where(clear[:, None], likely, still)])
+        moving, clear = theirs["tight"] & own["tight"], np.maximum(theirs["evidence"], own["evidence"]) >= CONVINCING
+        ours = probe.bits.view("<u8"), own["pose"]
+        return backdrop.discounted(
+            self.regions(probe), self.areas, *ours, self.bits.view("<u8"), self.seen, self.poses, moving, clear
+        )
 
     def agreement(self, agreed: NDArray[np.int32], weights: NDArray[np.int32]) -> NDArray[np.float64]:
         """Average regions, weighed by zone, to at most 1. Fewer blocks agree more by chance, so they count for less."""
