@@ -26,14 +26,14 @@ from auricle.host.recognition.scoring import Calibration, Floats, Standing
 from auricle.host.recognition.templates import Descriptor, Stack, joined
 from benchmarks.accuracy import ROWS
 from benchmarks.conditions import FITTED, REAL, condition
-from benchmarks.searches import GALLERIES, Cell, Table, cells, tabulate
+from benchmarks.searches import Cell, Table, cells, galleries, tabulate
 
 LIMITS = {
     "fused": 0.007,
     "cermb": 0.005,
     "haar": 0.005,
 }  # under the 1% that is promised: a rate rests on a few alike pairs
-SIGMAS = (3, 4.5, 6)  # of the blurs, in pixels, that the normalisation must undo
+BLURS = (("loose", 3), ("loose", 4.5), ("loose", 6), ("synthetic", 1.5), ("synthetic", 2))  # σ, in pixels
 RETURNING = (*((name, name, size) for size in (None, 5) for name in REAL), ("ring", "loose", None))
 """The enrolled set, the probes' set, and the people in each gallery if not all."""
 SPARE = 0.01  # of returning people, beyond a must
@@ -67,7 +67,7 @@ def gathered(groups: Sequence[Floats], totals: Sequence[int]) -> Searches:
 def strangers(table: Table, some: Sequence[Cell]) -> Searches:
     groups, totals, random = [], [], np.random.default_rng(1)
     for cell in some:
-        draws = [table.draw(cell, random)[:2] for _ in range(GALLERIES * (1 if cell.other else 4))]
+        draws = [table.draw(cell, random)[:2] for _ in range(galleries(cell))]
         found = np.hstack([best(table.search(gallery, probes[~table.flawed[probes]]))[0] for gallery, probes in draws])
         stands, kept = Standing(*found), round(KEPT * found.shape[1])
         likely = np.union1d(np.argsort(-stands.nearest)[:kept], np.argsort(stands.runners_up - stands.combined)[:kept])
@@ -100,7 +100,7 @@ def fit(method: str, others: Searches, some: Sequence[Cell], genuine: Searches, 
     musts = np.array([wanted.get(each, 0) for each in RETURNING])[sets_seen]
 
     def limits(values: Floats) -> Calibration:
-        return Calibration(0, 0, *values, 0)
+        return Calibration(0, 0, 0, *values, 0)
 
     def loss(values: Floats) -> float:
         rates, accepted = others.passed(limits(values))[cells_seen], genuine.passed(limits(values))[sets_seen]
@@ -124,7 +124,7 @@ def with_rate(limits: Calibration, others: Searches) -> Calibration:
 
 
 def fit_blur(ears: Path, method: str) -> dict[str, float]:
-    """Find the blur of the least sharp real set, and what brings out-of-focus strangers down to the worst real set's."""
+    """Find the blur of the least sharp real set, and what brings blurred strangers down to the worst real set's."""
     recogniser = Recogniser(Method(method, Config(), {}), shipped(method), GoldenEngine())
 
     def described(name: str, sigma: float = 0) -> list[Descriptor]:
@@ -135,19 +135,28 @@ def fit_blur(ears: Path, method: str) -> dict[str, float]:
         return [probe.poses[0] for probe in probes if probe.poses]
 
     def tail(poses: list[Descriptor]) -> Callable[[float], float]:
-        stack = Stack(joined([pose.template for pose in poses]))
-        found, apart = (
-            np.array([recogniser.prior.similarity(pose, stack)[scoring.SURE] for pose in poses]),
-            ~np.eye(len(poses), dtype=bool),
-        )
-        excess = np.maximum(stack.templates["blur"] - sharp, 0)
-        return lambda slope: np.quantile((found - slope * np.sqrt(np.outer(excess, excess)))[apart], 0.995)
+        stack, apart = Stack(joined([pose.template for pose in poses])), ~np.eye(len(poses), dtype=bool)
+        found = np.array([recogniser.prior.similarity(pose, stack) for pose in poses])
 
-    real = {name: described(name) for name in REAL}
-    sharp = max(float(np.quantile([pose.template["blur"] for pose in poses], 0.75)) for poses in real.values())
-    worst, blurred = max(tail(poses)(0) for poses in real.values()), [tail(described("loose", each)) for each in SIGMAS]
-    tails = np.array([max(each(slope) for each in blurred) for slope in range(400)])
-    return {"sharp": round(sharp, 3), "per_blur": int(np.argmax(tails <= max(worst, tails.min() + 0.5)))}
+        def at(slope: float) -> float:
+            limits = recogniser.limits._replace(**knees, per_blur=slope)
+            rows = [
+                scoring.normalised(each[None], pose.template, stack.templates, limits)
+                for each, pose in zip(found, poses, strict=True)
+            ]
+            return np.quantile(np.array(rows)[:, scoring.SURE][apart], 0.995)
+
+        return at
+
+    real = [described(name) for name in REAL]
+    least_sharp = np.max(
+        [np.quantile([pose.template["blur"][0] for pose in poses], 0.75, axis=0) for poses in real], axis=0
+    )
+    knees = dict(zip(("smoothness", "flatness"), least_sharp.round(3).tolist(), strict=True))
+    worst, blurred = max(tail(poses)(0) for poses in real), [tail(described(*each)) for each in BLURS]
+    tails = {slope: max(each(slope) for each in blurred) for slope in range(0, 300, 5)}
+    enough = max(worst, min(tails.values()) + 0.5)
+    return knees | {"per_blur": next(slope for slope, reached in tails.items() if reached <= enough)}
 
 
 def store(method: str, values: dict[str, float]) -> None:

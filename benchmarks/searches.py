@@ -32,7 +32,7 @@ Person = tuple[str, str]
 
 ALONE = (1, 5, 32)
 AMONG = ((1, 8), (2, 8), (1, 16), (2, 16), (6, 48))
-GALLERIES, STRANGERS = 30, 100  # in a cell, and of each gallery
+GALLERIES, STRANGERS = 24, 100  # in a cell at least, and of each gallery
 
 
 class Cell(NamedTuple):
@@ -47,6 +47,11 @@ class Cell(NamedTuple):
     def __str__(self) -> str:
         among = f" among {self.others} {self.other}, enrolled {'first' if self.first else 'last'}" if self.other else ""
         return f"{self.people} {self.condition}{among}"
+
+
+def galleries(cell: Cell) -> int:
+    """A rate rests on a few alike pairs, so the cells that match the most strangers get the most galleries."""
+    return GALLERIES * (5 if cell.people > 2 else 2 if not cell.other else 1)
 
 
 def cells(name: str) -> Iterator[Cell]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from auricle.host.recognition import DEFAULT_FALSE_MATCH_RATE, GALLERY_METHODS, scoring
 from benchmarks.conditions import FITTED, REAL, UNSEEN
-from benchmarks.searches import ALONE, GALLERIES, Cell, Table, cells, check, tabulate
+from benchmarks.searches import ALONE, Cell, Table, cells, check, galleries, tabulate
 
 MOST_IN_A_CELL, MOST_IN_ALL, FEWEST_SEARCHES = 0.01, 0.005, 1000
 MOST_REFUSED = dict.fromkeys(REAL, 0.0) | dict.fromkeys(("loose", "ring", "tube"), 0.02)
@@ -31,7 +31,7 @@ def measure(table: Table, cell: Cell, random: np.random.Generator) -> Rates:
     limits = scoring.calibration(table.method)
     threshold, *others = (scoring.threshold(limits, rate) for rate in (DEFAULT_FALSE_MATCH_RATE, *OTHER_RATES))
     best, claims, named = [], [], []
-    while len(best) < GALLERIES * (1 if cell.other else 4) or sum(map(len, best)) < FEWEST_SEARCHES:
+    while len(best) < galleries(cell) or sum(map(len, best)) < FEWEST_SEARCHES:
         gallery, strangers, genuine = table.draw(cell, random)
         probes = np.r_[strangers, genuine]
         scores = np.where(

@@ -1,6 +1,6 @@
 """The orientation histograms of cells that overlap by half, as square roots.
 
-These are the core's histograms of four copies of the tile, each rolled by half a cell. Summing every 4×4 pixels gives
+These are the core's histograms of copies of the tile, each rolled by half a cell. Summing every 4×4 pixels gives
 them in one pass.
 """
 

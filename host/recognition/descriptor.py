@@ -64,7 +64,7 @@ def _four(block: NDArray[np.int16], weights: NDArray[np.int16], at: int, lane: i
 
 @inline
 def _whiten(line: NDArray[np.int16], count: int, weights: NDArray[np.int16], out: NDArray[np.int16]) -> None:
-    """Add one line of a block. Sums wrap at 16 bits on the way; a result is ten times its usual size before it does."""
+    """Add one line of a block. Sums wrap at 16 bits on the way; a result is 16 times its usual size before it does."""
     for part in range(count >> 4):
         some, rows = line[16 * part :], weights[16 * VALUES * part :]
         for lane in range(VALUES):

@@ -18,7 +18,7 @@ from auricle.host.recognition.templates import Stack, joined
 from auricle.host.synthetic.snapshots import SIDE, snapshot
 
 _RIDGE = 0.05  # of the mean variance, added to each before whitening
-_AXIS_LENGTH = 160  # of the whitening's columns, which leaves 16 bits room
+_SPREAD = 2000  # of a whitened value, which leaves 16 bits room for sixteen times as much
 _SVM_SAY = 0.25
 _EVEN = 16  # a zone's weight, if all are alike
 
@@ -33,7 +33,7 @@ def learn_prior(method: Method, people: int = 64) -> Prior:
     ears = list(batch.in_parallel(found, range(2 * (people + people // 2))))
     cells = [method.cells(ear, SIDE, SIDE)[0] for ear in ears[: 2 * people] if ear]
     spaces = tuple(_learn_space(channel, seed) for seed, channel in enumerate(zip(*cells, strict=True)))
-    prior = Prior(spaces, np.full(ZONES, _EVEN, np.int32), np.array([0.0, 1.0]), np.zeros(1))
+    prior = Prior(spaces, np.full(ZONES, _EVEN, np.int32), np.array([0.0, 1.0]), np.zeros(2))
 
     pairs = zip(ears[2 * people :: 2], ears[2 * people + 1 :: 2], strict=True)
     first, second = zip(
@@ -51,7 +51,7 @@ def learn_prior(method: Method, people: int = 64) -> Prior:
     strangers = np.concatenate([stack.agreement(each, weights) for each in agreed])[~same]
     spread = np.array([strangers.mean(), strangers.std()])
     return dataclasses.replace(
-        prior, weights=weights, strangers=spread, blur=np.median(stack.templates["blur"], keepdims=True)
+        prior, weights=weights, strangers=spread, blur=np.median(stack.templates["blur"], axis=0)
     )
 
 
@@ -63,11 +63,13 @@ def _unit(vectors: NDArray[np.generic]) -> NDArray[np.float32]:
 def _learn_space(ears: tuple[NDArray[np.int16], ...], seed: int) -> Space:
     """Whiten along the principal axes, turned at random so that all bits weigh alike. Then find what ears share."""
     random = np.random.default_rng(seed)
-    samples = np.concatenate([_unit(blocks(cells).reshape(ROWS * COLUMNS, -1)[FULL.places]) for cells in ears])
+    raw = np.concatenate([blocks(cells).reshape(ROWS * COLUMNS, -1)[FULL.places] for cells in ears])
+    samples = _unit(raw)
     variances, axes = np.linalg.eigh(np.cov(samples.T))
     axes = (axes / np.sqrt(variances + _RIDGE * variances.mean()))[:, -VALUES:]
     axes = axes @ np.linalg.qr(random.normal(size=(VALUES, VALUES)))[0][: axes.shape[1]]
-    whitening = np.rint(axes * _AXIS_LENGTH / np.linalg.norm(axes, axis=0).mean()).astype(np.float32)
+    lengths = np.linalg.norm(raw.astype(np.float32), axis=1, keepdims=True)
+    whitening = np.rint(axes * _SPREAD / ((samples - samples.mean(axis=0)) * lengths @ axes).std()).astype(np.float32)
     centre = samples.mean(axis=0) @ whitening
 
     # Each square of four places shares its directions, which subspace iteration finds.

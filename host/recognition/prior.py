@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from auricle.golden.contract.detections import Detection
 from auricle.golden.contract.formats import POSE
 from auricle.host.recognition import variation
-from auricle.host.recognition.channels import CREASES
 from auricle.host.recognition.descriptor import Space, sign_bits
 from auricle.host.recognition.layout import BYTES, COLUMNS, FULL, ROWS, UNIT, USED
 from auricle.host.recognition.methods import Method
@@ -33,7 +32,7 @@ class Prior:
     spaces: tuple[Space, ...]  # by channel
     weights: NDArray[np.int32]  # of the zones
     strangers: NDArray[np.float64]  # the mean agreement of two synthetic people, and its standard deviation
-    blur: NDArray[np.float64]  # [1]: a synthetic ear's usual smoothness or flatness
+    blur: NDArray[np.float64]  # a synthetic ear's usual smoothness and flatness
 
     def describe(self, method: Method, ear: Detection, width: int, height: int) -> Descriptor:
         """Describe a detection in a picture of this size. The channels share a block's bytes equally."""
@@ -43,9 +42,7 @@ class Prior:
         template["bits"], template["seen"] = bits[FULL.places], inside[FULL.places]
         template["pose"] = ear.pose * np.int64(UNIT) // (POSE.one * np.repeat([width, height], 3))
         template["evidence"], template["tight"] = ear.evidence, ear.height > _TIGHT * max(width, height)
-        template["blur"] = (
-            _smoothness(bits, inside) if CREASES in method.channels else _flatness(cells[0])
-        ) - self.blur
+        template["blur"] = (_smoothness(bits, inside), _flatness(cells[1])) - self.blur
         return Descriptor(bits, template)
 
     def variants(self, method: Method, ear: Detection, width: int, height: int, template: Templates) -> Templates:
@@ -97,9 +94,9 @@ def _smoothness(bits: NDArray[np.uint8], inside: NDArray[np.bool_]) -> float:
 
 
 def _flatness(cells: NDArray[np.int16]) -> float:
-    """Return minus the mean cell of the ear's middle. In the broad band, blur shows as fewer edges, not smoother bits."""
+    """Return minus the mean cell of the ear's middle, on the scale of smoothness. Blur leaves fewer edges."""
     middle = cells[_RIM:-_RIM, _RIM:-_RIM]
-    return -int(middle.sum()) / (100 * middle.size)
+    return -int(middle.sum()) / (140 * middle.size)
 
 
 @cache

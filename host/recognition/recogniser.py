@@ -16,7 +16,7 @@ from auricle.host.recognition.prior import Prior
 from auricle.host.recognition.scoring import Floats
 from auricle.host.recognition.templates import Descriptor, Stack, Templates, joined
 
-_MOST_BLUR = 10  # what equally blurred strangers would gain, in standard deviations
+_MOST_BLUR = 9  # what equally blurred strangers would gain, in standard deviations
 _MOST_REPETITION = 5.5  # likewise
 _AROUND_LOCATED = 0.35  # of the locator's box, on each side: it often cuts the ear
 

@@ -26,8 +26,9 @@ LOWEST = -99.0
 LIKELY, SURE = range(2)
 COHORT = 32  # people
 
-# For each unit of the reader's evidence: that a pose has, and that it lacks beside its picture's best pose.
-_PER_EVIDENCE, _PER_SHORTFALL = 0.1 / EVIDENCE.one, 0.3 / EVIDENCE.one
+# What a pose's similarities lose for the square of the reader's evidence, which is high for a typical ear; and for
+# each unit of evidence that it lacks beside its picture's best pose.
+_PER_EVIDENCE, _PER_SHORTFALL = 0.015 / EVIDENCE.one**2, 0.3 / EVIDENCE.one
 _PICTURES = (1, 0.75, 0.5)  # the weights of a person's most similar pictures
 _HUBNESS = 0.4  # the share of a template's excess commonness that comes off it
 _RUNNERS_UP = 5
@@ -37,8 +38,9 @@ _HALF_TRUSTED = 12  # other people in the cohort
 class Calibration(NamedTuple):
     """Where strangers' similarities end. `benchmarks/calibrate.py` fits these."""
 
-    sharp: float  # a template's blur up to which strangers gain nothing, ...
-    per_blur: float  # ... and their gain for each unit beyond
+    smoothness: float  # up to which strangers gain nothing from blur, ...
+    flatness: float  # ... likewise, ...
+    per_blur: float  # ... and their gain for each unit beyond either
     floor: float  # in the worst condition, if the gallery shows nothing of it
     relief: float  # of the floor, where a cohort vouches for the template: a constant, ...
     per_template: float  # ... so much more for each unit of the template's commonness, ...
@@ -55,7 +57,7 @@ def calibration(method: str) -> Calibration:
 
 def blur(templates: Templates, limits: Calibration) -> Floats:
     """Return how much strangers gain on each template if they are as blurred as it is."""
-    return limits.per_blur * np.maximum(templates["blur"] - limits.sharp, 0)
+    return limits.per_blur * (templates["blur"] - (limits.smoothness, limits.flatness)).max(axis=-1, initial=0)
 
 
 def normalised(similarities: Floats, probe: Templates, templates: Templates, limits: Calibration) -> Floats:
@@ -67,7 +69,10 @@ def normalised(similarities: Floats, probe: Templates, templates: Templates, lim
     own, theirs = probe[:, None], templates
     shared = np.sqrt(blur(own, limits) * blur(theirs, limits))
     doubt = np.square(np.maximum(CONVINCING - np.maximum(own["evidence"], theirs["evidence"]), 0) / EVIDENCE.one)
-    first, second = (_PER_EVIDENCE * each["evidence"] + _PER_SHORTFALL * each["shortfall"] for each in (own, theirs))
+    first, second = (
+        _PER_EVIDENCE * np.square(np.maximum(each["evidence"], 0.0)) + _PER_SHORTFALL * each["shortfall"]
+        for each in (own, theirs)
+    )
     similarities = similarities - (shared + first + second)[:, None]
     similarities[:, SURE] -= doubt
     return similarities.max(axis=0, initial=LOWEST)

@@ -14,7 +14,7 @@ from auricle.host.recognition.layout import BYTES, COLUMNS, FULL, ROWS, SKETCH, 
 TEMPLATE = np.dtype(
     [
         ("bits", "u1", (len(FULL.places), BYTES)),
-        ("blur", "<f8"),  # beyond a synthetic ear's
+        ("blur", "<f8", 2),  # its smoothness and its flatness, beyond a synthetic ear's
         ("commonness", "<f8"),  # similarity to the gallery's cohort
         ("pose", "<i4", 6),  # in `UNIT` of the picture's sides
         ("evidence", "<i2"),

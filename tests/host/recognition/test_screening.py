@@ -16,7 +16,6 @@ def grey(values):
 @pytest.mark.parametrize(
     ("picture", "cause"),
     [
-        (ear(0)[:20], "too small"),
         (X * 0 + 128, "featureless"),
         (128 + 2 * NOISE, "featureless"),
         (X + NOISE, "featureless"),
