@@ -43,10 +43,12 @@ accuracy: setup
 	$(BIN)/python -m benchmarks.accuracy $(EARS)
 	$(BIN)/python -m benchmarks.strangers $(EARS)
 	$(BIN)/python -m benchmarks.bit_exact $(EARS)
+	$(BIN)/python -m benchmarks.reader_pictures $(wildcard $(EARS)/*/)
 
 synth: setup
 	$(BIN)/python -m benchmarks.synthesis
 	$(BIN)/python -m benchmarks.datasheet
+	$(BIN)/auricle synth --top reader
 
 soak: setup
 	$(BIN)/python -m auricle.sim.soak

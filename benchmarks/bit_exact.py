@@ -24,6 +24,8 @@ from auricle.sim.engine import RtlEngine
 @config_options
 def main(folder: Path, core: CoreConfig, config: Config) -> None:
     """Each picture is reduced to the largest frame that the core takes."""
+    if not isinstance(core, CoreConfig):
+        raise click.UsageError("benchmarks.reader_pictures checks the reader")
     by_size = defaultdict(dict)
     for path in images.find([folder]):
         frame = images.frame(images.load(path), core.max_width, core.max_pixels)

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from auricle.golden import Config, Output
+from auricle.golden import Config, Output, read
 from auricle.host import Gallery, images
 from auricle.host.serial import SerialEngine
 from auricle.host.synthetic import ear
 from auricle.hw.board import ulx3s
-from auricle.hw.config import CoreConfig
+from auricle.hw.config import CoreConfig, ReaderConfig
 from auricle.sim.board import Board, Terminal
 
 SIZES = ((48, 176), (176, 128), (256, 96))
@@ -29,7 +29,7 @@ def seconds(board: Board, job: Callable[[], object]) -> float:
     return (board.last_busy - start) / (ulx3s.CLOCK_MHZ * 1e6)
 
 
-def main() -> None:
+def frames_through_the_core() -> None:
     board = Board(Config(), CoreConfig(pixels_per_clock=1), ulx3s.CLOCKS_PER_BIT)
     with Terminal(board) as terminal:
         engine = SerialEngine(terminal.port, timeout=60)
@@ -40,12 +40,20 @@ def main() -> None:
             rates = [BATCH / seconds(board, functools.partial(engine, frames, which)) for which in OUTPUTS.values()]
             print(f"| {width} × {height} |", " | ".join(f"{rate:.1f}" for rate in rates), "|", flush=True)
 
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "ears.db")
-            Gallery(path).enroll("001", ear(1, 0))
-            identify = functools.partial(Gallery(path, engine=engine).identify, ear(1, 1))
-            print(f"\nidentifying one picture with the default method: {seconds(board, identify):.1f} s")
+
+def queries_through_the_reader() -> None:
+    board = Board(Config(), ReaderConfig(pixels_per_clock=1), ulx3s.CLOCKS_PER_BIT)
+    with Terminal(board) as terminal, tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "ears.db")
+        Gallery(path).enroll("001", ear(1, 0))
+        gallery = Gallery(path, engine=SerialEngine(terminal.port, timeout=60))
+        print("Seconds for a query with the default method\n\n| picture | detections | seconds |\n| --- | --- | --- |")
+        for picture in ear(1, 1, size=(384, 288)), np.hstack([ear(person, 1, size=(192, 288)) for person in (1, 2)]):
+            taken = seconds(board, functools.partial(gallery.identify, picture))
+            print(f"| {picture.shape[1]} × {len(picture)} | {len(read(picture).ears)} | {taken:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    queries_through_the_reader()
+    print()
+    frames_through_the_core()

@@ -37,6 +37,8 @@ SLIDER = Window(48, 7, 7)
 REFINERS = (Window(52, 8, 5), Window(66, 9, 6), Window(88, 12, 8))
 *STARTS, ROWS = accumulate((window.inputs + FILTERS + 2 for window in REFINERS), initial=SLIDER.inputs)
 """Each refiner's first row, and the table's length."""
+FILTER_WORDS = ROWS * FILTERS // 4
+"""The table's length as a host loads it, four weights to a register."""
 
 
 @cache

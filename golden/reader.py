@@ -114,7 +114,7 @@ def read(
     filters: NDArray[np.int8] | None = None,
 ) -> Detections:
     """Find the ears in `uint8[height, width]`, with sides of up to 1920, and give the chosen outputs for each."""
-    picture, ears, found = _checked(picture), _own.ears, []
+    picture, ears, found = check_picture(picture), _own.ears, []
     for index in range(run_reader(picture, config, outputs, weights_of(filters), _own.memory, ears)):
         described = {output: getattr(ears, FIELDS[output])[index].copy() for output in outputs}
         found.append(Detection(ears.candidates[index, :SCORE].copy(), int(ears.candidates[index, SCORE]), described))
@@ -125,14 +125,14 @@ def read(
 
 def reduced(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Return the picture as the reader stores it, with no side above 384."""
-    return _fitted(_checked(picture), _own.memory).copy()
+    return _fitted(check_picture(picture), _own.memory).copy()
 
 
 def find(
     picture: NDArray[np.uint8], filters: NDArray[np.int8] | None = None
 ) -> list[tuple[NDArray[np.int32], int, NDArray[np.uint8]]]:
     """Do all that comes before the core, for a reduced picture. Return each ear's pose, evidence and aligned bands."""
-    picture = _checked(picture, PICTURE_SIDE, least=0)
+    picture = check_picture(picture, PICTURE_SIDE, least=0)
     room, found = own_room(), np.empty((MOST_DETECTIONS, CANDIDATE), np.int32)
     ears = []
     for candidate in found[: locate(room, picture, weights_of(filters), found)]:
@@ -151,7 +151,8 @@ def frames(bands: NDArray[np.uint8], output: Output) -> NDArray[np.uint8]:
     return out.reshape(-1, TILE_HEIGHT, TILE_WIDTH)
 
 
-def _checked(picture: NDArray[np.uint8], most: int = CAMERA_SIDE, least: int = 1) -> NDArray[np.uint8]:
+def check_picture(picture: NDArray[np.uint8], most: int = CAMERA_SIDE, least: int = 1) -> NDArray[np.uint8]:
+    """Return a picture as the stages take it, or raise ValueError."""
     if not isinstance(picture, np.ndarray) or picture.dtype != np.uint8 or picture.ndim != 2:
         raise ValueError("a picture must be an array uint8[height, width]")
     height, width = picture.shape

@@ -1,8 +1,9 @@
-"""How a core is built. Nothing here changes the bits that it computes; the golden model's `Config` holds that."""
+"""How a core or a reader is built. No option changes the bits that it computes; `Config` holds those."""
 
 from dataclasses import dataclass
 
-from auricle.golden.contract.build import Build
+from auricle.golden.contract.build import Build, ReaderBuild
+from auricle.golden.contract.detections import PITCH, TILE_HEIGHT, TILE_WIDTH
 from auricle.golden.contract.limits import CELL
 from auricle.hw.tools.identifiers import check_module_name
 
@@ -37,14 +38,48 @@ class CoreConfig(Build):
         return min(power_of_two(needed), -(-needed // RAM_DEPTH) * RAM_DEPTH)
 
     @property
-    def cell_fifo_depth(self) -> int:
+    def orientation_side(self) -> int:
+        """Pixels along the side of a cell of the orientation output."""
+        return CELL
+
+    def cell_fifo_depth(self, side: int = CELL) -> int:
         """Four rows of cells. A row leaves only after later lines have entered, so room for one would deadlock."""
-        return power_of_two(max(32, 4 * self.max_width // CELL))
+        return power_of_two(max(32, 4 * self.max_width // side))
 
     @property
     def pixel_fifo_depth(self) -> int:
         """Two lines, and the beats that are between the frame store and the port."""
         return power_of_two(max(2 * self.line_beats, self.line_beats + 32))
+
+
+@dataclass(frozen=True)
+class TileConfig(CoreConfig):
+    """The core inside the reader."""
+
+    @property
+    def orientation_side(self) -> int:
+        """Quarters of cells, which `overlap` adds up."""
+        return PITCH
+
+    @property
+    def ring_beats(self) -> int:
+        """Tiles can wait, so the store is kept shallow enough to need no multiplexer."""
+        return power_of_two(self.frame_beats + CELL + 1)
+
+
+@dataclass(frozen=True)
+class ReaderConfig(ReaderBuild):
+    """A `ReaderBuild`, and the name of its Verilog module."""
+
+    name: str = "auricle_reader"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_module_name(self.name)
+
+    @property
+    def core(self) -> TileConfig:
+        return TileConfig(1, TILE_WIDTH, TILE_WIDTH * TILE_HEIGHT, "packet", chainlets=self.chainlets)
 
 
 def power_of_two(least: int) -> int:

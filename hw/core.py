@@ -71,7 +71,7 @@ def core(
         else [],
         smooth(aclk, reset, equalized, smoothed, depth=depth),
         gradient(aclk, reset, smoothed, gx, gy, depth=depth),
-        orientation(aclk, reset, gx, gy, directions, depth=depth),
+        orientation(aclk, reset, gx, gy, directions, depth=depth, side=build.orientation_side),
         outputs(aclk, port_reset, [codes, directions, equalized], ports, frame.outputs, pace, build=build),
     )
 

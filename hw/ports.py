@@ -1,7 +1,9 @@
-"""The core's ports. MyHDL joins an argument's name to each attribute's, as in `s_axis_tdata`."""
+"""The core's and the reader's ports. MyHDL joins an argument's name to each attribute's, as in `s_axis_tdata`."""
 
 from auricle.golden.config import MAGNITUDE_BITS
-from auricle.hw.config import CoreConfig
+from auricle.golden.contract.readout import WITH_PICTURE
+from auricle.golden.contract.registers import FILTER_AT, FILTER_DATA
+from auricle.hw.config import CoreConfig, ReaderConfig
 from auricle.hw.lib.signals import bit, word
 
 SIZE_BITS = 16
@@ -40,6 +42,35 @@ class Events:
         self.accepted = bit()
         self.dropped = bit()
         self.cause = word(3)
+
+
+class ReaderSettings(Settings):
+    """As the core's, and `outputs` has one more bit, for the picture. The filters' registers act when `Written`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.outputs = word(WITH_PICTURE.bit_length())
+        self.filter_at, self.filter_data = (word(r.fields[0].bits) for r in (FILTER_AT, FILTER_DATA))
+
+
+class Written:
+    """A pulse on the first clock that shows a write to the setting of this name."""
+
+    def __init__(self) -> None:
+        self.filter_at, self.filter_data = bit(), bit()
+
+
+class ReaderEvents(Events):
+    """And a pulse when a packet has left, with `found` if it held a detection."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sent, self.found = bit(), bit()
+
+
+def reader_streams(build: ReaderConfig) -> tuple[Axis, Axis]:
+    """Return new signals for the reader's `s_axis` and `m_axis`."""
+    return Axis(8 * build.pixel_bytes * build.pixels_per_clock, user=build.framing == "video"), Axis(8)
 
 
 def streams(core: CoreConfig) -> tuple[Axis, Axis, Axis, Axis]:

@@ -11,6 +11,7 @@ import os
 import select
 import sys
 import threading
+import time
 import tty
 from collections.abc import Callable
 from fractions import Fraction
@@ -20,24 +21,28 @@ from typing import Any, Self
 import click
 
 from auricle.golden import Config
-from auricle.golden.contract.packets import BITS_PER_BYTE
+from auricle.golden.contract.packets import BITS_PER_BYTE, FLAG
 from auricle.hw import ToolError
 from auricle.hw.board import ulx3s
-from auricle.hw.config import CoreConfig
+from auricle.hw.config import CoreConfig, ReaderConfig
+from auricle.hw.reader import LONGEST_PAUSE, LONGEST_SILENCE
 from auricle.sim.tools import verilate
 
 FASTEST = Fraction(1)  # clocks a bit
 SLICE_BYTES = 64  # simulated between looks at the terminal
+FILL_SECONDS = 0.2  # a simulated search is slow enough to pass for a dead board, so its silence is filled with flags
 
 
 class Board:
     """The Verilated top, with bytes for pins."""
 
-    def __init__(self, config: Config, core: CoreConfig, clocks_per_bit: Fraction = FASTEST) -> None:
+    def __init__(self, config: Config, core: CoreConfig | ReaderConfig, clocks_per_bit: Fraction = FASTEST) -> None:
         self._library = _load(config, core, clocks_per_bit)
         self._slice = math.ceil(SLICE_BYTES * BITS_PER_BYTE * clocks_per_bit)
         # The longest that the core works in silence: its histograms, its table, and the lines in its windows.
-        self._silence = 2000 + 24 * core.line_beats
+        self.reads = isinstance(core, ReaderConfig)
+        self._pause = LONGEST_PAUSE if isinstance(core, ReaderConfig) else 2000 + 24 * core.line_beats
+        self._silence = self._pause
         self._timing = (*clocks_per_bit.as_integer_ratio(), 2 * ulx3s.POWER_UP_CLOCKS)
         self._model = self._library.power_up(*self._timing)
 
@@ -60,10 +65,17 @@ class Board:
         """Whether nothing more will come out until something is sent."""
         return self.clocks - self.last_busy > self._silence
 
+    @property
+    def searching(self) -> bool:
+        """Whether a reader has been silent for so long that none of the link's packets is open."""
+        return self.reads and self.clocks - self.last_busy > 2 * self._slice
+
     def step(self, data: bytes = b"") -> bytes:
         """Send `data`, or with none let a little time pass, and return what came out meanwhile."""
         output = ctypes.create_string_buffer(2 * (len(data) + SLICE_BYTES))
         length = self._library.exchange(self._model, data, len(data), 0 if data else self._slice, output)
+        if self.reads and (data or length):  # a reader's search comes before its answer
+            self._silence = self._pause if length else LONGEST_SILENCE
         return output.raw[:length]
 
     def exchange(self, data: bytes) -> bytes:
@@ -103,13 +115,19 @@ class Terminal:
         self._unplugged.set()
 
     def _serve(self) -> None:
-        unread = bytearray()
+        unread, heard = bytearray(), time.monotonic()
         try:
             while not self._unplugged.is_set():
                 ready, _, _ = select.select([self._near], [], [], 0.05 if self.board.idle else 0)
                 data = self.to_board(os.read(self._near, 4 * SLICE_BYTES)) if ready else b""
                 if (data or not self.board.idle) and (answer := self.board.step(data)):
                     unread += self.to_host(answer)
+                    heard = time.monotonic()
+                elif data or self.board.idle:
+                    heard = time.monotonic()
+                elif self.board.searching and time.monotonic() > heard + FILL_SECONDS:
+                    unread.append(FLAG)
+                    heard = time.monotonic()
                 if unread:
                     with contextlib.suppress(BlockingIOError):
                         del unread[: os.write(self._near, unread)]
@@ -119,7 +137,7 @@ class Terminal:
 
 
 @functools.cache
-def _load(config: Config, core: CoreConfig, clocks_per_bit: Fraction) -> ctypes.CDLL:
+def _load(config: Config, core: CoreConfig | ReaderConfig, clocks_per_bit: Fraction) -> ctypes.CDLL:
     sources = [ulx3s.verilog(config, core, clocks_per_bit), Path(__file__).with_suffix(".cpp")]
     library = ctypes.CDLL(str(verilate.shared_library(sources, ulx3s.MODULE)))
     model, count, text = ctypes.c_void_p, ctypes.c_uint64, ctypes.c_char_p
@@ -136,10 +154,11 @@ def _load(config: Config, core: CoreConfig, clocks_per_bit: Fraction) -> ctypes.
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
-def main() -> None:
-    """Run the default ULX3S build under Verilator until interrupted, and print the port that it answers on."""
+@click.option("--top", type=click.Choice(["core", "reader"]), default="core", show_default=True)
+def main(top: str) -> None:
+    """Run a default ULX3S build under Verilator until interrupted, and print the port that it answers on."""
     try:
-        board = Board(Config(), CoreConfig(pixels_per_clock=1))
+        board = Board(Config(), (ReaderConfig if top == "reader" else CoreConfig)(pixels_per_clock=1))
     except ToolError as error:
         sys.exit(f"auricle: {error}")
     with Terminal(board) as terminal, contextlib.suppress(KeyboardInterrupt):

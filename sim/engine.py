@@ -1,19 +1,26 @@
 """The `rtl` engine: the generated Verilog, compiled by Verilator."""
 
-from dataclasses import dataclass
+import functools
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from auricle.golden import Config, Features, Output, check_frames
+from auricle.golden.contract import readout
+from auricle.golden.contract.detections import Detections
 from auricle.golden.contract.streams import decode_features, frame_bytes
-from auricle.hw.config import CoreConfig
+from auricle.golden.reader import check_picture
+from auricle.hw.config import CoreConfig, ReaderConfig
 from auricle.hw.timing import CLEARING_CLOCKS
 from auricle.sim.benches import bench
 from auricle.sim.benches.core_bench import PORTS, CoreBench
 from auricle.sim.benches.harness import FRAME_MARK
+from auricle.sim.benches.reader_bench import ReaderBench
+from auricle.sim.tools import toolchain
 
 DEFAULT_CORE = CoreConfig(pixels_per_clock=4)
+DEFAULT_READER = ReaderConfig()
 BATCH_PIXELS = 1 << 22  # a script and its record take some tens of bytes a beat
 
 
@@ -42,13 +49,48 @@ class Capture:
 
 
 class RtlEngine:
-    """Every call starts from reset on a model of its own, so threads can share one engine."""
+    """Pictures go through the whole reader, and frames through the bare core. Each is compiled when it is first needed.
 
-    def __init__(self, config: Config, core: CoreConfig = DEFAULT_CORE) -> None:
-        self.config, self.core = config, core
-        self._bench = CoreBench(config, core)
+    Every call starts from reset on a model of its own, so threads can share one engine.
+    """
+
+    def __init__(
+        self, config: Config, core: CoreConfig = DEFAULT_CORE, *, reader: ReaderConfig = DEFAULT_READER
+    ) -> None:
+        self.config, self.core, self.reader = config, core, reader
+        self.reads_outputs = reader.outputs
         self._simulator = bench.Compiled()
-        self._simulator.library(self._bench.design)
+        self._readers: dict[bool, ReaderBench] = {}
+        toolchain.ensure("verilator")
+
+    @functools.cached_property
+    def _bench(self) -> CoreBench:
+        return CoreBench(self.config, self.core)
+
+    def read(self, picture: NDArray[np.uint8], outputs: Output = Output.ORIENTATION) -> Detections:
+        """Return what `golden.read` would."""
+        return readout.decode(self.packet(picture, outputs)[0])
+
+    def packet(
+        self,
+        picture: NDArray[np.uint8],
+        outputs: Output = Output.ORIENTATION,
+        *,
+        with_picture: bool = False,
+        filters: NDArray[np.int8] | None = None,
+    ) -> tuple[bytes, int]:
+        """Return the reader's packet, and the clocks from the picture's first beat until the next could come."""
+        check_picture(picture)
+        self.reader.check_outputs(outputs)
+        chainlets = Output.CHAINCODE in outputs  # the lanes slow the simulation
+        if chainlets not in self._readers:
+            config = self.config if chainlets else Config()
+            self._readers[chainlets] = ReaderBench(config, replace(self.reader, chainlets=chainlets))
+        reader = self._readers[chainlets]
+        parts = [] if filters is None else [reader.load(filters)]
+        script = reader.script([*parts, reader.exchange(reader.frame(picture, outputs, with_picture))])
+        records = bench.play(reader.design, script, self._simulator)
+        return reader.packets(records)[0], reader.clocks(records)[0]
 
     def __call__(self, frames: NDArray[np.uint8], outputs: Output = Output.ALL) -> Features:
         count, height, width = self._check(frames)

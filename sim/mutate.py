@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import click
+import numpy as np
 
+from auricle.hw.stages import apart
 from auricle.hw.stages.alone import STAGES
-from auricle.sim.benches import stage_cases, suite
+from auricle.sim.benches import apart_cases, stage_cases, suite
+from auricle.sim.benches.apart_bench import ApartBench
 from auricle.sim.benches.bench import Compiled, Mismatch
 from auricle.sim.benches.core_bench import CoreBench
 from auricle.sim.benches.harness import MUTATION, Script
@@ -19,7 +22,8 @@ from auricle.sim.tools.faults import Fault
 
 # What is not a raster stage is tested in the whole core. Each is the start of its signals' names there.
 CONTROL = ("framing", "equalize_ring", "equalize_histogram", "equalize_table", "equalize_replay", "outputs", "resets")
-TARGETS = (*(stage for stage in STAGES if stage != "equalize"), "core")
+TARGETS = (*(stage for stage in STAGES if stage != "equalize"), "core", *apart.STAGES)
+PARTS = {"warp": ("place", "warp"), "choose": ("insert", "choose"), "correlate": ("_filters",)}  # of a reader's stage
 
 Run = tuple[Script, Callable[[Script], object]]
 
@@ -39,9 +43,22 @@ def core_mutants(count: int, seed: int) -> tuple[list[Fault], list[Run]]:
     return chosen, [(script, partial(bench.run, simulator=Compiled())) for script in suite.core_scripts(bench)]
 
 
+def apart_mutants(name: str, count: int, seed: int) -> tuple[list[Fault], list[Run]]:
+    """Faults go into the stage itself, not into the neighbours that it brings."""
+    sound = ApartBench(name).design
+    own = tuple(f"{name}_apart_{block}_" for block in PARTS.get(name, (name,)))
+    chosen = faults.choose(sound, count, seed, own)
+    bench = ApartBench(name, faults.plant(sound, chosen))
+    cases = list(apart_cases.CASES[name](bench, np.random.default_rng(0)))
+    return chosen, [(bench.script(cases), partial(bench.run, cases, simulator=Compiled()))]
+
+
 def trial(target: str, count: int, seed: int) -> Iterator[tuple[Fault, Mismatch | None]]:
     """Yield each fault with what caught it. With no fault on, the same netlist must pass."""
-    chosen, runs = core_mutants(count, seed) if target == "core" else stage_mutants(target, count, seed)
+    if target == "core":
+        chosen, runs = core_mutants(count, seed)
+    else:
+        chosen, runs = (apart_mutants if target in apart.STAGES else stage_mutants)(target, count, seed)
 
     def play(number: int) -> None:
         for script, check in runs:

@@ -11,20 +11,27 @@ import click
 import numpy as np
 from joblib import cpu_count
 
-from auricle.golden import Config
+from auricle.golden import Config, Output
 from auricle.golden.config import MAX_BANDS, READINGS
 from auricle.golden.contract.build import FRAMINGS, PIXELS_PER_CLOCK
-from auricle.hw.config import CoreConfig
+from auricle.hw.config import CoreConfig, ReaderConfig
 from auricle.hw.stages.alone import STAGES
-from auricle.sim.benches import regression, suite
+from auricle.sim.benches import apart_cases, reader_suite, regression, suite
 from auricle.sim.benches.bench import Cocotb, Compiled, Mismatch
 from auricle.sim.benches.core_bench import CoreBench
+from auricle.sim.benches.patterns import PATTERNS
+from auricle.sim.benches.reader_bench import ReaderBench
 from auricle.sim.benches.stage_bench import StageBench
 
 RANDOM_BUILDS = 12
 BUILD_PIXELS = 4_000_000  # through each random build
 BULK_PIXELS = 25_000_000  # in each job of the widest default core, which takes the rest
 SCRIPT_PIXELS = 1_000_000
+READERS = (
+    ReaderConfig(),
+    ReaderConfig(1, "video", "yuyv", chainlets=False),
+    ReaderConfig(2, "packet", "yuyv", chainlets=False),
+)
 
 Job = tuple[str, Callable[[], int]]  # what it is, and a run that returns the pixels checked through a compiled core
 
@@ -45,6 +52,36 @@ def jobs(pixels: int, seed: int) -> Iterator[Job]:
     for index in range(-(-(pixels - RANDOM_BUILDS * BUILD_PIXELS) // BULK_PIXELS)):
         run = partial(_random, Config(), CoreConfig(pixels_per_clock=8), BULK_PIXELS, 0.02, [seed, 1, index])
         yield f"the default core at 8 pixels per clock, run {index}", run
+    for name, simulator in itertools.product(apart_cases.CASES, ("icarus", "verilator")):
+        yield f"the reader's {name} on {simulator}", partial(_apart, name, simulator, seed)
+    for build in READERS:
+        yield f"sizes, broken streams, resets and hard pictures, {build}", partial(_reader, build, seed)
+    yield "a small picture through the reader on icarus", partial(_small_picture, seed)
+
+
+def _apart(name: str, simulator: str, seed: int) -> int:
+    apart_cases.check(name, Cocotb(simulator), seed + 1)
+    return 0
+
+
+def _reader(build: ReaderConfig, seed: int) -> int:
+    bench, rng, picture = (
+        ReaderBench(Config(), build),
+        np.random.default_rng(seed),
+        PATTERNS["waves"](np.random.default_rng(seed), 120, 90),
+    )
+    frames = [bench.frame(hard, Output.ALL, True) for _, hard in reader_suite.hard_pictures(picture, rng)]
+    scripts = [reader_suite.sizes(bench, rng), reader_suite.broken(bench, rng, 300)]
+    scripts += [reader_suite.resets(bench, picture, rng.integers(1, 700_000, 12).tolist())]
+    scripts += [bench.script([bench.exchange(frame, reader_suite.UNEVEN) for frame in frames])]
+    return sum(bench.run(script, Compiled()).pixels for script in scripts)
+
+
+def _small_picture(seed: int) -> int:
+    bench = ReaderBench(Config(), ReaderConfig(chainlets=False))
+    frame = bench.frame(PATTERNS["waves"](np.random.default_rng(seed), 24, 16), Output.EQUALIZED, True)
+    bench.run(bench.script([bench.exchange(frame)]), Cocotb())
+    return 0
 
 
 def _stage(name: str, lane_counts: tuple[int, ...], simulator: str, seed: int) -> int:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from auricle import golden
 from auricle.golden import Config, Output
 from auricle.golden.config import MAX_BANDS
+from auricle.golden.contract import readout
 from auricle.golden.contract.streams import encode
 
 BITS = 16
@@ -38,3 +39,17 @@ def arithmetic() -> int:
     frames = sample_frames(64, 64)
     results = [golden.extract(frames, config) for config in configs]
     return checksum(encode(output, features[output]) for features in results for output in Output.ALL)
+
+
+@functools.cache
+def reader_arithmetic() -> int:
+    """Add the reader's filters, the constants that decide what it keeps, and its packets for a few pictures."""
+    from auricle.golden import reader
+    from auricle.golden.filters import synthetic_filters
+    from auricle.golden.stages import choose
+
+    limits = [choose.CONVINCING, choose.PLAUSIBLE, choose.FAINTEST, choose.CLOSE_SECOND, reader.LARGE_EAR]
+    parts = [np.array([arithmetic(), *limits, *reader.ROUNDS.flat], "<i4").tobytes(), synthetic_filters().tobytes()]
+    for picture in sample_frames(400, 160):
+        parts.append(readout.encode(golden.read(picture), Output.ORIENTATION, reader.reduced(picture)))
+    return checksum(parts)

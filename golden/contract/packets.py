@@ -21,6 +21,8 @@ class Kind(enum.IntEnum):
     CHAINCODE = 0x01
     ORIENTATION = 0x02
     EQUALIZED = 0x04
+    PART = 0x08  # from a reader: the next bytes of its packet
+    READOUT = 0x09  # and the last
     HELLO = 0x10  # to the board: empty, and starts a session; from it: the identity registers
     FRAME = 0x20  # to the board: the setting registers, then the pixels
     FAULT = 0x40  # from the board: a `Fault`, which ends the session

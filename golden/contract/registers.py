@@ -5,14 +5,17 @@ Registers are 32 bits wide. No two fields share a name, so one flat mapping can 
 
 import enum
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from auricle.golden import Config, Output
 from auricle.golden.config import MAGNITUDE_BITS, READINGS
 from auricle.golden.contract import fingerprint
-from auricle.golden.contract.build import FRAMINGS, Build, Cause
+from auricle.golden.contract.build import BUSY, FRAMINGS, PIXEL_FORMATS, Build, Cause, ReaderBuild
+from auricle.golden.contract.limits import CAMERA_SIDE
+from auricle.golden.contract.readout import WITH_PICTURE
 from auricle.golden.contract.streams import FIELDS
+from auricle.golden.filters import FILTER_WORDS
 
 WORD_BYTES = 4
 ADDRESS_BITS = 6
@@ -64,6 +67,7 @@ class Register:
     offset: int  # bytes
     access: Access
     fields: tuple[Field, ...]
+    acts: bool = False  # a write does something, even of the same word
 
     @property
     def index(self) -> int:
@@ -160,6 +164,59 @@ SETTINGS = (SIZE, THRESHOLDS, OUTPUTS)
 MAP = (*IDENTITY, *SETTINGS, STATUS, FRAMES, ERRORS)
 
 
+def _with(register: Register, *fields: Field) -> Register:
+    """Return the register with more fields, or with others in place of those of the same names."""
+    return replace(register, fields=tuple({field.name: field for field in (*register.fields, *fields)}.values()))
+
+
+# The reader has the core's registers at the same offsets, some with more fields, and then its own.
+READER_BUILD = _with(
+    BUILD, Field("reader", 13, 1, "1, for the reader"), Field("pixel_format", 14, 1, "Input pixels", PIXEL_FORMATS)
+)
+READER_SIZE = _with(
+    SIZE, Field("width", 0, 16, f"Pixels in a line, 1 to {CAMERA_SIDE}"), Field("height", 16, 16, "Lines, likewise")
+)
+READER_OUTPUTS = _with(
+    OUTPUTS,
+    *(replace(field, meaning=f"Each detection has its {field.name} output") for field in OUTPUTS.fields),
+    Field("picture", WITH_PICTURE.bit_length() - 1, 1, "The packet has the reduced picture"),
+)
+READER_STATUS = _with(
+    STATUS,
+    Field("busy", BUSY, 1, "A frame was dropped: it began before the last one's packet had left", event="dropped"),
+    Field("done", BUSY + 1, 1, "A packet has left", event="sent"),
+    Field("ear", BUSY + 2, 1, "A packet with a detection has left", event="found"),
+)
+INTERRUPTS = Register(
+    "INTERRUPTS",
+    0x2C,
+    Access.SETTING,
+    (Field("interrupts", 0, READER_STATUS.mask.bit_length(), "The bits of STATUS that raise `irq`"),),
+)
+PACKETS = Register("PACKETS", 0x30, Access.COUNTER, (Field("sent", 0, 32, "Packets sent since reset; wraps"),))
+FILTER_AT = Register(
+    "FILTER_AT",
+    0x34,
+    Access.SETTING,
+    (Field("filter_at", 0, (FILTER_WORDS - 1).bit_length(), "The word of the filters that FILTER_DATA writes first"),),
+    acts=True,
+)
+FILTER_DATA = Register(
+    "FILTER_DATA",
+    0x38,
+    Access.SETTING,
+    (Field("filter_data", 0, 32, "Four weights, the first lowest. Each write moves on by a word"),),
+    acts=True,
+)
+
+READER_IDENTITY = (ID, VERSION, READER_BUILD, MAX_WIDTH, MAX_PIXELS)
+READER_SETTINGS = (READER_SIZE, THRESHOLDS, READER_OUTPUTS)
+READER_MAP = (
+    *(*READER_IDENTITY, *READER_SETTINGS, READER_STATUS, FRAMES, ERRORS),
+    *(INTERRUPTS, PACKETS, FILTER_AT, FILTER_DATA),
+)
+
+
 def settings(config: Config, width: int, height: int, outputs: Output) -> dict[str, int]:
     """Return the fields of the setting registers, for frames of this size."""
     enables = {name: int(output in outputs) for output, name in FIELDS.items()}
@@ -169,8 +226,16 @@ def settings(config: Config, width: int, height: int, outputs: Output) -> dict[s
 def after_reset(config: Config, core: Build) -> dict[str, Any]:
     """Return a build's fields. It starts with all its outputs on, set for the tallest of its widest frames."""
     largest = settings(config, core.max_width, core.max_height(core.max_width), core.outputs)
-    version = {"revision": REVISION, "arithmetic": fingerprint.arithmetic()}
+    version = {"revision": REVISION, "arithmetic": fingerprint.arithmetic(), "reader": 0, "pixel_format": "grey"}
     return {"magic": MAGIC, **version, **asdict(config), **asdict(core), **largest}
+
+
+def reader_after_reset(config: Config, build: ReaderBuild) -> dict[str, Any]:
+    """Return a reader's fields. It starts set for 1080p, with the one output that the default method needs."""
+    version = {"revision": REVISION, "arithmetic": fingerprint.reader_arithmetic(), "reader": 1}
+    limits = {"max_width": CAMERA_SIDE, "max_pixels": CAMERA_SIDE**2}
+    video = settings(config, CAMERA_SIDE, CAMERA_SIDE * 9 // 16, Output.ORIENTATION)
+    return {"magic": MAGIC, **version, **asdict(config), **asdict(build), **limits, **video}
 
 
 def to_bytes(words: Iterable[int]) -> bytes:
@@ -181,12 +246,12 @@ def to_bytes(words: Iterable[int]) -> bytes:
 def identify(data: bytes) -> dict[str, Any]:
     """Return the fields of the identity registers, from their bytes. Refuse what is not a core of this revision."""
     fields: dict[str, Any] = {}
-    for register in IDENTITY:
+    for register in READER_IDENTITY:
         fields |= register.unpack(int.from_bytes(data[register.offset : register.offset + WORD_BYTES], "little"))
     if fields["magic"] != MAGIC:
         raise ValueError(f"it is not an Auricle core: its ID is 0x{fields['magic']:08X}")
     if fields["revision"] != REVISION:
         raise ValueError(f"its core is of revision {fields['revision']}, and this Auricle needs {REVISION}")
-    if fields["arithmetic"] != fingerprint.arithmetic():
+    if fields["arithmetic"] != (fingerprint.reader_arithmetic if fields["reader"] else fingerprint.arithmetic)():
         raise ValueError("its core was built by an Auricle with other arithmetic")
     return fields

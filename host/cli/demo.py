@@ -15,7 +15,7 @@ import click
 )
 @click.option("--engine", default="rtl", show_default=True, metavar="NAME", help="golden, rtl or serial:PORT.")
 def command(output: Path | None, engine: str) -> None:
-    """Enrol synthetic ears and identify others with each method, through the generated Verilog.
+    """Enrol synthetic ears and identify others with each method, through the reader's generated Verilog.
 
     Every bit that the engine streams is compared with the golden model's.
     """

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from auricle.golden import Config, Features, Output
+from auricle.golden.contract import readout
+from auricle.golden.contract.detections import Detections
 from auricle.host import engines
 from auricle.host.cli import stage_picture
 from auricle.host.errors import AuricleError
@@ -24,21 +26,23 @@ SIZE = (288, 384)
 
 
 class CheckedEngine:
-    """Passes an engine's features on, once they have been found equal to the golden model's."""
+    """Passes an engine's detections on, once they have been found equal to the golden model's."""
 
     def __init__(self, engine: engines.Engine) -> None:
         self.config = engine.config
-        self.sizes: list[int] = []
-        """The pixels of each frame checked."""
+        self.pictures = self.ears = 0
+        """That have been checked."""
         self._engine, self._golden = engine, engines.GoldenEngine(engine.config)
 
     def __call__(self, frames: NDArray[np.uint8], outputs: Output = Output.ALL) -> Features:
-        features, expected = self._engine(frames, outputs), self._golden(frames, outputs)
-        for output in outputs:
-            if not np.array_equal(features[output], expected[output]):
-                raise AuricleError(f"the engine's {str(output.name).lower()} output differs from the golden model's")
-        self.sizes += [frame.size for frame in frames]
-        return features
+        return self._engine(frames, outputs)
+
+    def read(self, picture: NDArray[np.uint8], outputs: Output) -> Detections:
+        found, expected = engines.read(self._engine, picture, outputs), self._golden.read(picture, outputs)
+        if readout.encode(found, outputs) != readout.encode(expected, outputs):
+            raise AuricleError("the engine's detections differ from the golden model's")
+        self.pictures, self.ears = self.pictures + 1, self.ears + len(found.ears)
+        return found
 
 
 def run(folder: Path | None, engine_name: str) -> Iterator[str]:
@@ -61,10 +65,10 @@ def run(folder: Path | None, engine_name: str) -> Iterator[str]:
         yield _row(method, *(result.match or f"nobody ({result.candidates[0].id})" for result in results))
     yield "In brackets: the nearest person, whose score is under the threshold that keeps strangers out."
 
-    stage_picture.write(folder / "stages.png", ear(1, size=(128, 176)), engine)
+    stage_picture.write(folder / "stages.png", ear(1, size=(128, 176)), engines.GoldenEngine())
     yield ""
     if engine_name != "golden":
-        yield f"Every bit equalled the golden model's: {len(engine.sizes):,} frames, {sum(engine.sizes):,} pixels."
+        yield f"Every bit equalled the golden model's: {engine.pictures} pictures, {engine.ears} detections."
     yield f"Each stage's output is drawn in {folder / 'stages.png'}. Try the gallery:"
     yield "  " + shlex.join(["auricle", "identify", str(folder / "fused.gallery"), str(folder / "probes")])
     yield "For your own photos, give each person a folder (photos/NAME/), then:"

@@ -8,7 +8,7 @@ import click
 from auricle.host.cli import printable
 from auricle.host.cli.core_options import core_options
 from auricle.host.cli.options import config_options
-from auricle.hw.config import CoreConfig
+from auricle.hw.config import CoreConfig, ReaderConfig
 
 if TYPE_CHECKING:
     from auricle.golden import Config
@@ -19,17 +19,22 @@ MISMATCH = 1
 
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=Path)
-@click.option("--simulator", type=click.Choice(["icarus", "verilator"]), default="icarus", show_default=True)
+@click.option("--simulator", type=click.Choice(["icarus", "verilator"]), help="[default: icarus; reader: verilator]")
 @click.option("--waves", is_flag=True, help=f"Write each bench's waveforms into the folder {WAVES}.")
-@click.option("--stage", "stages", multiple=True, metavar="NAME", help="Run only this stage, or core. Repeatable.")
+@click.option("--stage", "stages", multiple=True, metavar="NAME", help="Run only this stage, or the top. Repeatable.")
 @core_options
 @config_options
 def command(
-    paths: tuple[Path, ...], simulator: str, waves: bool, stages: tuple[str, ...], core: CoreConfig, config: "Config"
+    paths: tuple[Path, ...],
+    simulator: str | None,
+    waves: bool,
+    stages: tuple[str, ...],
+    core: CoreConfig | ReaderConfig,
+    config: "Config",
 ) -> None:
-    """Check the generated Verilog against the golden model: each stage alone, then the whole core.
+    """Check the generated Verilog against the golden model: each stage alone, then the whole top.
 
-    Photos are reduced to fit the core. Without any, a synthetic ear and test patterns serve.
+    Photos are reduced to fit it. Without any, a synthetic ear and test patterns serve.
     Exits with 1 on a mismatch.
     """
     from auricle.host.cli.stimulus import frames
@@ -37,6 +42,7 @@ def command(
     from auricle.sim.benches.simulation import simulate
 
     announce_compilation()
+    simulator = simulator or ("verilator" if isinstance(core, ReaderConfig) else "icarus")
     chosen = frames(paths, core)
     for number, (name, pixels) in enumerate(chosen.items()):
         click.echo(f"frame {number}: {printable(name)}, {pixels.shape[1]}x{pixels.shape[0]}")

@@ -6,7 +6,9 @@ from pathlib import Path, PurePosixPath
 
 from auricle.golden import CELL
 from auricle.golden.contract import packets, registers
-from auricle.golden.contract.build import Build
+from auricle.golden.contract.build import Build, ReaderBuild
+from auricle.golden.contract.limits import PICTURE_SIDE
+from auricle.golden.contract.readout import packet_bytes
 from auricle.golden.contract.streams import FIELDS, frame_bytes
 from auricle.host.serial import link, pynq_server
 from auricle.host.serial.pynq_server import Answer, Plan, Route
@@ -24,6 +26,17 @@ def core_plan(core: Build) -> Plan:
         for output in core.outputs
     )
     frame = Route(tuple(register.offset for register in registers.SETTINGS), "dma_pixels", core.max_pixels, answers)
+    return _plan(frame)
+
+
+def reader_plan(build: ReaderBuild) -> Plan:
+    """The engine reduces a picture before it sends it."""
+    answer = Answer(packets.Kind.READOUT.value, "dma_packets", packet_bytes(build.outputs, pixels=PICTURE_SIDE**2))
+    settings = tuple(register.offset for register in registers.READER_SETTINGS)
+    return _plan(Route(settings, "dma_pixels", PICTURE_SIDE**2 * build.pixel_bytes, (answer,)))
+
+
+def _plan(frame: Route) -> Plan:
     identity = tuple(register.offset for register in registers.IDENTITY)
     return Plan(identity, registers.STATUS.offset, {packets.Kind.FRAME.value: frame})
 

@@ -5,22 +5,27 @@ import dataclasses
 import logging
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 import serial
 from numpy.typing import NDArray
 
 from auricle.golden import Config, Features, Output, check_frames
-from auricle.golden.contract import registers
-from auricle.golden.contract.build import Build
+from auricle.golden.contract import readout, registers
+from auricle.golden.contract.build import Build, ReaderBuild
+from auricle.golden.contract.detections import Detections
 from auricle.golden.contract.packets import BAUD, SEQUENCE_NUMBERS, Fault, Kind
 from auricle.golden.contract.streams import decode_features, frame_bytes
+from auricle.golden.reader import reduced
 from auricle.host.errors import AuricleError
 from auricle.host.serial.link import Decoder, Packet, encode
 from auricle.host.serial.pipe import Pipe
 
 logger = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
 
 ATTEMPTS = 3  # at one frame
 POLL_SECONDS = 0.05
@@ -46,10 +51,11 @@ class SerialEngine:
     """Runs frames through a board, sending again whatever the link damages. One thread may use it at a time.
 
     A `port` of `exec:COMMAND` starts that command, which speaks the packets on its standard input and output.
-    `timeout` is how many seconds the board may stay silent. `core` is the build that the board reports.
+    `timeout` is how many seconds the board may stay silent. `build` is the one that the board reports. A board
+    holds the reader, and then serves `read`; or the bare core, and then takes frames.
     """
 
-    core: Build
+    build: Build | ReaderBuild
 
     def __init__(self, port: str, config: Config | None = None, *, timeout: float | None = None) -> None:
         self.port = port
@@ -67,14 +73,43 @@ class SerialEngine:
         # A session that starts at a random number is not taken in by answers to an earlier program's.
         self._sent = self._received = secrets.randbelow(SEQUENCE_NUMBERS)
         self._decoder, self._unsent = Decoder(), bytearray()
-        self._run(np.empty((0, 8, 8), np.uint8), Output.ALL)
+        self._run(lambda _: iter(()))
+
+    @property
+    def reads(self) -> bool:
+        return isinstance(self.build, ReaderBuild)
+
+    @property
+    def reads_outputs(self) -> Output:
+        return self.build.outputs
+
+    @property
+    def core(self) -> Build | None:
+        """The build of a board that takes frames."""
+        return self.build if isinstance(self.build, Build) else None
+
+    def read(self, picture: NDArray[np.uint8], outputs: Output = Output.ORIENTATION) -> Detections:
+        """Send a picture once, reduced, and return what `golden.read` would."""
+        if not self.reads:
+            raise AuricleError(f"the board on {self.port} holds no reader: build one with `--top reader`")
+        self.build.check_outputs(outputs)
+        picture = reduced(picture)
+        if not picture.size:
+            return Detections(picture.shape[1], picture.shape[0], ())
+        return self._run(lambda _: self._read(picture, outputs))[0]
 
     def __call__(self, frames: NDArray[np.uint8], outputs: Output = Output.ALL) -> Features:
         check_frames(frames)
         _, height, width = frames.shape
+        if self.core is None:
+            self.build.check_outputs(outputs)
+            raise AuricleError(
+                f"the board on {self.port} holds the reader, which takes whole pictures: "
+                "for frames, load a bitstream from `auricle synth --board BOARD --top core`"
+            )
         self.core.check_frame(width, height)
         self.core.check_outputs(outputs)
-        results = self._run(frames, outputs) if outputs else []
+        results = self._run(lambda done: self._exchange(frames[done:], outputs)) if outputs else []
         streams = {output: b"".join(result[output] for result in results) for output in outputs}
         return decode_features(streams, height, width)
 
@@ -83,15 +118,16 @@ class SerialEngine:
         self._in_session = False
         self._serial.close()
 
-    def _run(self, frames: NDArray[np.uint8], outputs: Output) -> list[dict[Output, bytes]]:
-        results: list[dict[Output, bytes]] = []
+    def _run(self, exchange: Callable[[int], Iterator[Result]]) -> list[Result]:
+        """Collect results. After a failure, `exchange` starts again, and is told how many have come."""
+        results: list[Result] = []
         failures = 0
         with self._opened():
             while True:
                 try:
                     if not self._in_session:
                         self._greet()
-                    for result in self._exchange(frames[len(results) :], outputs):
+                    for result in exchange(len(results)):
                         results.append(result)
                         failures = 0
                     return results
@@ -139,12 +175,12 @@ class SerialEngine:
         while time.monotonic() < deadline:  # whatever else is on the port may never fall silent
             for packet in self._decoder.feed(self._pump()):
                 if packet and packet.kind == Kind.HELLO and packet.sequence == self._sent:
-                    self.core = self._check_build(packet.body)
+                    self.build = self._check_build(packet.body)
                     self._received, self._in_session = packet.sequence, True
                     return
         raise LinkError("no answer in time")
 
-    def _check_build(self, identity: bytes) -> Build:
+    def _check_build(self, identity: bytes) -> Build | ReaderBuild:
         try:
             fields = registers.identify(identity)
         except ValueError as error:
@@ -157,13 +193,30 @@ class SerialEngine:
                 f"the board on {self.port} was built with {has}, but {needs} is needed: "
                 f"load a bitstream from `auricle synth --board BOARD {options}`"
             )
-        return Build(**{key: type(value)(fields[key]) for key, value in dataclasses.asdict(Build()).items()})
+        top = ReaderBuild if fields["reader"] else Build
+        return top(**{key: type(value)(fields[key]) for key, value in dataclasses.asdict(top()).items()})
+
+    def _settings(self, width: int, height: int, outputs: Output) -> bytes:
+        fields = registers.settings(self.config, width, height, outputs)
+        return registers.to_bytes(register.pack(fields) for register in registers.SETTINGS)
+
+    def _read(self, picture: NDArray[np.uint8], outputs: Output) -> Iterator[Detections]:
+        if not isinstance(self.build, ReaderBuild):
+            raise AuricleError(f"the board on {self.port} no longer holds the reader")
+        streams: dict[int, bytearray] = {Kind.PART: bytearray(), Kind.READOUT: bytearray()}
+        self._send(
+            Kind.FRAME, self._settings(picture.shape[1], len(picture), outputs) + self.build.lines(picture).tobytes()
+        )
+        self._await({Kind.READOUT: 1}, streams, readout.packet_bytes(outputs))
+        try:
+            yield readout.decode(streams[Kind.PART] + streams[Kind.READOUT])
+        except ValueError as error:
+            raise LinkError(str(error)) from error
 
     def _exchange(self, frames: NDArray[np.uint8], outputs: Output) -> Iterator[dict[Output, bytes]]:
         """Yield each frame's bytes on each output, in order."""
         count, height, width = frames.shape
-        fields = registers.settings(self.config, width, height, outputs)
-        settings = registers.to_bytes(register.pack(fields) for register in registers.SETTINGS)
+        settings = self._settings(width, height, outputs)
         lengths = {output: frame_bytes(output, height, width) for output in outputs}
         streams = {output.value: bytearray() for output in outputs}
         # A frame can go out while the last one's answer comes in, provided that the answer is the shorter of the two.
@@ -173,15 +226,15 @@ class SerialEngine:
             while queued < min(index + ahead, count):
                 self._send(Kind.FRAME, settings + frames[queued].tobytes())
                 queued += 1
-            self._await(lengths, streams)
+            self._await({output.value: length for output, length in lengths.items()}, streams, sum(lengths.values()))
             yield {output: bytes(streams[output.value][:length]) for output, length in lengths.items()}
             for output, length in lengths.items():
                 del streams[output.value][:length]
 
-    def _await(self, lengths: dict[Output, int], streams: dict[int, bytearray]) -> None:
-        """Receive until each stream holds a whole frame."""
-        allowance, active = WORST_OVERHEAD * sum(lengths.values()), time.monotonic()
-        while any(len(streams[output.value]) < length for output, length in lengths.items()):
+    def _await(self, lengths: dict[int, int], streams: dict[int, bytearray], most: int) -> None:
+        """Receive until each kind's stream has its length. The whole answer has `most` bytes at most."""
+        allowance, active = WORST_OVERHEAD * most, time.monotonic()
+        while any(len(streams[kind]) < length for kind, length in lengths.items()):
             if allowance < 0:
                 raise LinkError("an answer has no end")
             writing, data = bool(self._unsent), self._pump()

@@ -8,12 +8,13 @@ from myhdl import always, block
 from auricle.golden import Config
 from auricle.golden.contract.packets import BAUD
 from auricle.hw.board.link import link
-from auricle.hw.config import CoreConfig
+from auricle.hw.config import CoreConfig, ReaderConfig
 from auricle.hw.lib.signals import Logic, Wire, bit, counter
 from auricle.hw.tools import cache
 from auricle.hw.tools.verilog import convert
 
 BOARDS = {"ulx3s-25f": "LFE5U-25F-6", "ulx3s-85f": "LFE5U-85F-6"}
+WITH_READER = ("ulx3s-85f",)  # the boards that have the RAM for it
 CLOCK_MHZ = 25
 CONSTRAINTS = Path(__file__).with_suffix(".lpf")
 WIFI_GPIO0 = {"3.1": "F1", "3.0": "L2"}  # by the board's version; 2.x is as 3.0
@@ -32,7 +33,7 @@ def ulx3s(
     wifi_gpio0: Wire,
     *,
     config: Config,
-    build: CoreConfig,
+    build: CoreConfig | ReaderConfig,
     clocks_per_bit: Fraction,
 ) -> Logic:
     """The serial pins are named from the USB bridge's side. `led` is lit during a session."""
@@ -51,7 +52,7 @@ def ulx3s(
     )
 
 
-def top(config: Config, build: CoreConfig, clocks_per_bit: Fraction) -> Logic:
+def top(config: Config, build: CoreConfig | ReaderConfig, clocks_per_bit: Fraction) -> Logic:
     pins = bit(), bit(True), bit(True), bit(), bit(True)
     return ulx3s(*pins, config=config, build=build, clocks_per_bit=clocks_per_bit)
 
@@ -62,6 +63,6 @@ def constraints(version: str) -> Path:
     return cache.built("pins", cache.digest(text), lambda empty: (empty / "pins.lpf").write_text(text)) / "pins.lpf"
 
 
-def verilog(config: Config, build: CoreConfig, clocks_per_bit: Fraction = CLOCKS_PER_BIT) -> Path:
+def verilog(config: Config, build: CoreConfig | ReaderConfig, clocks_per_bit: Fraction = CLOCKS_PER_BIT) -> Path:
     """Return the top's Verilog. Only a simulation has a reason to change `clocks_per_bit`."""
     return convert(top, config, build, clocks_per_bit, name=MODULE)

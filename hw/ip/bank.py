@@ -14,7 +14,7 @@ from auricle.hw.lib import stream
 from auricle.hw.lib.signals import Logic, Wire, bit, word
 from auricle.hw.lib.stream import delay, joined
 
-INTERRUPTS = "INTERRUPTS"
+INTERRUPTS = registers.INTERRUPTS.name
 
 
 @dataclass(eq=False)

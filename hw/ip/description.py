@@ -38,6 +38,7 @@ class Ip:
     initial: Mapping[str, Any]  # each field after a reset
     vectors: Sequence[Exchange] = ()
     silence: int = 1_000_000  # at most, the clocks in which it works and no stream moves
+    startup: int = 1  # the clocks after a reset in which it would lose a frame
     clock_mhz: int = 125
     templates: Mapping[str, str] = field(default_factory=dict)  # by the one that each extends
     values: Mapping[str, Any] = field(default_factory=dict)  # for those templates

@@ -1,8 +1,9 @@
 """The one memory block, in the form that synthesis tools map to block RAM or LUT RAM."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
-from myhdl import always, block
+from myhdl import Signal, always, block, modbv
 
 from auricle.hw.lib.signals import Logic, Wire, word
 
@@ -33,13 +34,17 @@ def ram(
     read_data: Wire,
     *,
     depth: int,
+    contents: Sequence[int] = (),
 ) -> Logic:
     """Hold `depth` words. `read_data` follows `read`, which may be plain True, by one clock, and otherwise holds.
 
     A word that is read on the clock that writes it is undefined, as it is in most block RAM, and no caller uses one.
-    Block RAM takes most of a clock to answer, so callers put `read_data` straight into a register.
+    Block RAM takes most of a clock to answer, so callers put `read_data` straight into a register. `contents` are its
+    words at power-up, if they matter.
     """
-    ram_words = Words(depth, len(read_data))  # verilog.py finds memories by this name
+    bits = len(read_data)
+    # verilog.py finds memories by this name.
+    ram_words = [Signal(modbv(value)[bits:]) for value in contents] or Words(depth, bits)
 
     @always(clock.posedge)
     def access() -> None:

@@ -7,10 +7,10 @@ from auricle.hw.lib.stream import RESET_CLOCKS
 
 
 @block
-def resets(clock: Wire, aresetn: Wire, reset: Wire, port_reset: Wire) -> Logic:
-    """Hold both for RESET_CLOCKS after `aresetn`, and after power-up. `port_reset` starts at once, `reset` later."""
-    elapsed, over = counter(RESET_CLOCKS), bit()
-    done = len(elapsed) - 1  # the bit that RESET_CLOCKS sets
+def resets(clock: Wire, aresetn: Wire, reset: Wire, port_reset: Wire, *, clocks: int = RESET_CLOCKS) -> Logic:
+    """Hold both for `clocks`, a power of two, after `aresetn` and power-up. Only `port_reset` starts at once."""
+    elapsed, over = counter(clocks), bit()
+    done = len(elapsed) - 1  # the bit that `clocks` sets
 
     @always(clock.posedge)
     def stretch() -> None:

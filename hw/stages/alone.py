@@ -172,7 +172,7 @@ def stage(
     rasters = [raster for raster, _ in sources + sinks]
     named: dict[str, Any] = {"clock": clock, "reset": reset, "ready": inlet_ready, "settings": settings}
     named |= {"low": settings.low, "high": settings.high, "depth": build.line_beats}
-    named |= {"config": config, "build": build, "index": index, "zeros": 0}
+    named |= {"config": config, "build": build, "index": index, "zeros": 0, "side": build.orientation_side}
     parameters = inspect.signature(row.logic).parameters
     arguments = {key: rasters.pop(0) if value.annotation is Raster else named[key] for key, value in parameters.items()}
 

@@ -10,10 +10,10 @@ from auricle.hw.lib.totals import totals, tree_latency
 
 
 @block
-def cell_marks(clock: Wire, reset: Wire, marks: Wire, borders: Wire, *, lanes: int) -> Logic:
+def cell_marks(clock: Wire, reset: Wire, marks: Wire, borders: Wire, *, lanes: int, side: int = CELL) -> Logic:
     """Mark the four sides of each cell, as `marks` does those of the frame. Latency 0."""
-    last_beat, last_line = CELL // lanes - 1, CELL - 1
-    beat, line = word(3), word(3)
+    last_beat, last_line = side // lanes - 1, side - 1
+    beat, line = word(3), counter(last_line)
 
     @always(clock.posedge)
     def count() -> None:
@@ -37,14 +37,14 @@ def cell_marks(clock: Wire, reset: Wire, marks: Wire, borders: Wire, *, lanes: i
 
 
 @block
-def cells(clock: Wire, reset: Wire, votes: Raster, sink: Raster, *, depth: int) -> Logic:
-    """Sum each bin's votes over each cell, for lines of up to `depth` beats.
+def cells(clock: Wire, reset: Wire, votes: Raster, sink: Raster, *, depth: int, side: int = CELL) -> Logic:
+    """Sum each bin's votes over each cell of `side` pixels, for lines of up to `depth` beats.
 
     `votes` holds every lane's vote for bin 0, then for bin 1, and so on. `sink` has one cell's bins a beat, with gaps,
     and is marked VALID, LAST and BOTTOM only. Latency: the adder tree's and 2 clocks.
     """
     lanes = votes.lanes // BINS
-    line_cells = depth * lanes // CELL
+    line_cells = depth * lanes // side
     line_bits = min(sink.bits, votes.bits + 3)
     marks, borders = word(MARKS), word(MARKS)
     beat_sums, line_sums, above = words(BINS, line_bits), words(BINS, line_bits), words(BINS, sink.bits)
@@ -83,7 +83,7 @@ def cells(clock: Wire, reset: Wire, votes: Raster, sink: Raster, *, depth: int) 
         accumulate,
         totals(clock, votes.data, beat_sums),
         delay(clock, votes.marks, marks, clocks=tree_latency(lanes) - 1),  # a clock ahead of the sums, for the RAM
-        cell_marks(clock, reset, marks, borders, lanes=lanes),
+        cell_marks(clock, reset, marks, borders, lanes=lanes, side=side),
         ram(clock, write, write_at, joined(sink.data), True, column, fetched, depth=line_cells),
         split(fetched, fetched_bins),
         delay(clock, line_ends, write, clocks=3),

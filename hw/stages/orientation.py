@@ -2,7 +2,7 @@
 
 from myhdl import always, block, concat, modbv
 
-from auricle.golden import BINS
+from auricle.golden import BINS, CELL
 from auricle.hw.lib.signals import Logic, Wire, words
 from auricle.hw.lib.stream import Raster, delay
 from auricle.hw.stages.cells import cells
@@ -12,7 +12,9 @@ SUM_BITS = 16  # 64 pixels of up to 1020
 
 
 @block
-def orientation(clock: Wire, reset: Wire, gx: Raster, gy: Raster, sink: Raster, *, depth: int) -> Logic:
+def orientation(
+    clock: Wire, reset: Wire, gx: Raster, gy: Raster, sink: Raster, *, depth: int, side: int = CELL
+) -> Logic:
     """Split each gradient onto the axis and the diagonal that it lies between. Latency: 4 clocks and that of `cells`.
 
     The axis gets ||gx| - |gy||, and the diagonal min(|gx|, |gy|).
@@ -57,5 +59,5 @@ def orientation(clock: Wire, reset: Wire, gx: Raster, gy: Raster, sink: Raster, 
         absolute(clock, gy.data, y, up),
         absolute(clock, excess, axial, steep),
         delay(clock, gx.marks, votes.marks, clocks=4),
-        cells(clock, reset, votes, sink, depth=depth),
+        cells(clock, reset, votes, sink, depth=depth, side=side),
     )

@@ -32,26 +32,31 @@ def outputs(
     The port of a raster that is None stays silent.
     """
     longest, *_, pixels = (raster for raster in rasters if raster)
-    borders, pixel_due, cell_due = word(MARKS), bit(), bit()
+    code_due, orientation_due, pixel_due = bit(), bit(), bit()
     code_room, orientation_room, pixel_room = bit(), bit(), bit()
-    cell_sizes = {"depth": build.cell_fifo_depth, "burst": build.max_width // CELL}
+    side = build.orientation_side
     pixel_sizes = {"depth": build.pixel_fifo_depth, "burst": build.line_beats + UNSEEN_BEATS}
     branches = (
-        (CHAINCODE, cell_due, code_room, cell_sizes),
-        (ORIENTATION, cell_due, orientation_room, cell_sizes),
+        (CHAINCODE, code_due, code_room, {"depth": build.cell_fifo_depth(), "burst": build.max_width // CELL}),
+        (
+            ORIENTATION,
+            orientation_due,
+            orientation_room,
+            {"depth": build.cell_fifo_depth(side), "burst": build.max_width // side},
+        ),
         (EQUALIZED, pixel_due, pixel_room, pixel_sizes),
     )
 
     @always(clock.posedge)
     def report() -> None:
-        pixel_due.next = borders[VALID]
-        cell_due.next = borders[VALID] and borders[LAST] and borders[BOTTOM]
+        pixel_due.next = pixels.marks[VALID]
         pace.room.next = code_room and orientation_room and pixel_room
         pace.finished.next = longest.marks[VALID] and longest.marks[LAST] and longest.marks[BOTTOM]
 
     return (
         report,
-        cell_marks(clock, reset, pixels.marks, borders, lanes=pixels.lanes),
+        cell_ends(clock, reset, pixels, code_due, side=CELL),
+        cell_ends(clock, reset, pixels, orientation_due, side=side),
         [
             output(clock, reset, rasters[k], ports[k], enables(k), due, room, **sizes)
             if rasters[k]
@@ -59,6 +64,18 @@ def outputs(
             for k, due, room, sizes in branches
         ],
     )
+
+
+@block
+def cell_ends(clock: Wire, reset: Wire, pixels: Raster, ended: Wire, *, side: int) -> Logic:
+    """Pulse a clock after each cell's last pixel."""
+    borders = word(MARKS)
+
+    @always(clock.posedge)
+    def report() -> None:
+        ended.next = borders[VALID] and borders[LAST] and borders[BOTTOM]
+
+    return report, cell_marks(clock, reset, pixels.marks, borders, lanes=pixels.lanes, side=side)
 
 
 @block

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from auricle.hw.config import CoreConfig
+from auricle.hw.config import CoreConfig, ReaderConfig
 
 DEFAULT_PART = "LFE5U-85F-8"
 XILINX = "xc7"
@@ -13,6 +13,7 @@ PACKAGE = "CABGA381"  # every ECP5 comes in it
 SIZES = {"12": (12_096, 32), "25": (24_288, 56), "45": (43_848, 108), "85": (83_640, 208)}  # LUTs, block RAMs
 BLOCK_RAM_BITS = 18 * 1024
 STORE_BITS = 16 * 1024  # of a block RAM that is four bits wide
+READER_BLOCK_RAMS = 128  # for its picture and its filters alone
 
 
 def frame_store_notice(build: CoreConfig) -> str | None:
@@ -45,9 +46,15 @@ class Ecp5:
         device = f"--{size}k" if family == "U" else f"--{family.lower()}-{size}k"
         return cls(name.upper(), (device, "--speed", speed, "--package", PACKAGE), *SIZES[size])
 
-    def check_frame_store(self, build: CoreConfig) -> None:
-        """Refuse at once a core whose frame alone is more than the part's RAM."""
-        if 8 * build.max_pixels > self.block_rams * BLOCK_RAM_BITS:
+    def check_memory(self, build: CoreConfig | ReaderConfig) -> None:
+        """Refuse at once a top whose frame or picture alone is more than the part's RAM."""
+        if isinstance(build, ReaderConfig):
+            if self.block_rams < READER_BLOCK_RAMS:
+                raise ValueError(
+                    f"the reader needs over {READER_BLOCK_RAMS} block RAMs and {self.name} has {self.block_rams}: "
+                    "choose an 85F, or --top core"
+                )
+        elif 8 * build.max_pixels > self.block_rams * BLOCK_RAM_BITS:
             raise ValueError(
                 f"a frame of {build.max_pixels} pixels does not fit in the {self.block_rams} block RAMs of "
                 f"{self.name}: lower max_pixels, or use the reader, which reduces a picture first"

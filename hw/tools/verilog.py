@@ -110,14 +110,16 @@ def _open_stages(_: Any, design: Any, *analysis: Any) -> None:
 
 
 def _finish(text: str, ports: dict[str, Any]) -> str:
-    """Add what MyHDL cannot say: the initial values of output registers, and the attributes of memories."""
+    """Add what MyHDL cannot say: the initial values of output registers, and attributes for synthesis."""
     for port, signal in ports.items():
         text = re.sub(rf"^(reg (\S+ )*{port});", rf"\1 = {int(signal.val)};", text, count=1, flags=re.MULTILINE)
     text = re.sub(r"^reg \[(\d+):0\] \w*ram_words \[0:(\d+)-1\]", _memory, text, flags=re.MULTILINE)
     text = re.sub(r"^(?=reg .* \[0:\d+-1\];)", "(* mem2reg *) ", text, flags=re.MULTILINE)  # the lanes of a raster
+    text = re.sub(r"^(?=always .*_unshared$)", "(* keep *) ", text, flags=re.MULTILINE)
     # MyHDL gives a large constant a sign bit, which an assignment would then cut off.
     text = re.sub(r"= \d+'h(\w{8,});", lambda hexed: f"= {int(hexed[1], 16).bit_length()}'h{hexed[1]};", text)
-    # Nothing relies on what a RAM starts with, and Yosys takes minutes to fill one. Zeros keep X out of waveforms.
+    text = re.sub(r"^( +\w*ram_words\[\d+\]) <=", r"\1 =", text, flags=re.MULTILINE)  # a RAM's given contents
+    # Nothing relies on what the others start with, and Yosys takes minutes to fill one. Zeros keep X out of waveforms.
     fill = r"^initial begin: \w*RAM_WORDS\n.*?^end\n"
     text = re.sub(fill, SIMULATION_ONLY, text, flags=re.MULTILINE | re.DOTALL)
     return re.sub(r"\n{3,}", "\n\n", re.sub(r" +$", "", text, flags=re.MULTILINE))

@@ -1,6 +1,6 @@
 """The whole core in the harness: frames become beats, and what comes out is held against the golden model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 from auricle import golden
 from auricle.golden import Config, Output
 from auricle.golden.contract import streams
-from auricle.golden.contract.build import Cause
+from auricle.golden.contract.build import BUSY, Build, Cause, ReaderBuild
 from auricle.hw.config import CoreConfig
 from auricle.hw.core import core_verilog
 from auricle.hw.timing import longest_silence
@@ -59,7 +59,7 @@ class Outcome:
     """What a script held, and what the harness recorded."""
 
     records: Records
-    arrivals: list[Frame | Cause] = field(default_factory=list)
+    arrivals: list[Frame | int] = field(default_factory=list)
     pixels: int = 0  # of the frames whose features were compared in full
 
 
@@ -73,6 +73,32 @@ def core_design(verilog: Path, core: CoreConfig) -> Design:
     events = Stream("events", f"({' | '.join(pulses)})", None, (*pulses, "events_cause"))
     data = tuple(f"{port}_tdata" for port in ("s_axis", *PORTS.values()))
     return Design(verilog, core.name, "aclk", "aresetn", axis("s_axis"), (*map(axis, PORTS.values()), events), data)
+
+
+def check_events(design: Design, arrivals: dict[str, Frame | int], records: Records, *, cut: bool) -> None:
+    """A reset may `cut` the streams short, but what left before it must still be right."""
+    pulses = bench.moved(design, records, "events")
+    causes = {BUSY: "BUSY"} | {cause.value: cause.name for cause in Cause}
+    reported = []
+    for accepted, dropped, cause in pulses[["events_accepted", "events_dropped", "events_cause"]].tolist():
+        reported += ["accepted"] * accepted + [causes.get(cause, f"cause {cause}")] * dropped
+    due = ["accepted" if isinstance(arrival, Frame) else causes[arrival] for arrival in arrivals.values()]
+    for name, got, wanted in zip_longest(arrivals, reported, due, fillvalue="none"):
+        if got != wanted and not (cut and got == "none"):
+            raise Mismatch(f"events, frame {name}: the Verilog reports {got}, where {wanted} is due")
+
+
+def between_resets(
+    script: Script, records: Records, build: Build | ReaderBuild, names: Sequence[str] = ()
+) -> Iterator[tuple[dict[str, Frame | int], Records, bool]]:
+    """Yield what arrived after each reset, by name or number; what was recorded; and whether a reset cut it short."""
+    sent = np.split(script, np.flatnonzero(script["mark"] == RESET_MARK))[1:]
+    seen = np.split(records, np.flatnonzero(records["marked"] == RESET_MARK))[1:]
+    count = 0
+    for index, (steps, segment) in enumerate(zip(sent, seen, strict=True)):
+        arrivals = receive(steps, build)
+        numbers = range(count, count := count + len(arrivals))
+        yield dict(zip(names or map(str, numbers), arrivals, strict=True)), segment, index < len(sent) - 1
 
 
 class CoreBench:
@@ -116,32 +142,14 @@ class CoreBench:
     def run(self, script: Script, simulator: Simulator, names: Sequence[str] = ()) -> Outcome:
         """Play and check a script. `names` stand for the frames' numbers in a mismatch."""
         records = bench.play(self.design, script, simulator)
-        sent = np.split(script, np.flatnonzero(script["mark"] == RESET_MARK))[1:]
-        seen = np.split(records, np.flatnonzero(records["marked"] == RESET_MARK))[1:]
         outcome = Outcome(records)
-        for index, (steps, segment) in enumerate(zip(sent, seen, strict=True)):
-            arrivals = receive(steps, self.core)
-            numbers = range(len(outcome.arrivals), len(outcome.arrivals) + len(arrivals))
-            named = dict(zip(names or map(str, numbers), arrivals, strict=True))
-            cut = index < len(sent) - 1
-            self._check_events(named, segment, cut=cut)
+        for named, segment, cut in between_resets(script, records, self.core, names):
+            check_events(self.design, named, segment, cut=cut)
             outcome.pixels += self._check_outputs(named, segment, cut=cut)
-            outcome.arrivals += arrivals
+            outcome.arrivals += named.values()
         return outcome
 
-    def _check_events(self, arrivals: dict[str, Frame | Cause], records: Records, *, cut: bool) -> None:
-        """A reset may `cut` the streams short, but what left before it must still be right."""
-        pulses = bench.moved(self.design, records, "events")
-        causes = {cause.value: cause.name for cause in Cause}
-        reported = []
-        for accepted, dropped, cause in pulses[["events_accepted", "events_dropped", "events_cause"]].tolist():
-            reported += ["accepted"] * accepted + [causes.get(cause, f"cause {cause}")] * dropped
-        due = [arrival.name if isinstance(arrival, Cause) else "accepted" for arrival in arrivals.values()]
-        for name, got, wanted in zip_longest(arrivals, reported, due, fillvalue="none"):
-            if got != wanted and not (cut and got == "none"):
-                raise Mismatch(f"events, frame {name}: the Verilog reports {got}, where {wanted} is due")
-
-    def _check_outputs(self, arrivals: dict[str, Frame | Cause], records: Records, *, cut: bool) -> int:
+    def _check_outputs(self, arrivals: dict[str, Frame | int], records: Records, *, cut: bool) -> int:
         """Return how many pixels were in frames that came out whole on each of their outputs."""
         frames = {name: arrival for name, arrival in arrivals.items() if isinstance(arrival, Frame) and arrival.outputs}
         features = {name: self.golden(frame) for name, frame in frames.items()}

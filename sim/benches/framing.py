@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auricle.golden import Output
-from auricle.golden.contract.build import Cause
-from auricle.hw.config import CoreConfig
-from auricle.sim.benches.harness import Script
+from auricle.golden.contract.build import BUSY, Build, Cause, ReaderBuild
+from auricle.golden.contract.readout import WITH_PICTURE
+from auricle.sim.benches.harness import Mode, Script
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,19 +19,23 @@ class Frame:
     low: int
     high: int
     outputs: Output = Output.ALL
+    with_picture: bool = False  # only the reader can return it
 
 
-def line_ends(core: CoreConfig, width: int, height: int) -> NDArray[np.bool_]:
+def line_ends(core: Build | ReaderBuild, width: int, height: int) -> NDArray[np.bool_]:
     """Return where `tlast` is due."""
-    line = width // core.pixels_per_clock
+    line = -(-width // core.pixels_per_clock)
     last = np.zeros(height * line, bool)
     period = line if core.framing == "video" else len(last)
     last[period - 1 :: period] = True
     return last
 
 
-def receive(steps: Script, core: CoreConfig) -> list[Frame | Cause]:
-    """Return each frame that arrives in steps with no reset among them, or the cause for which it is dropped."""
+def receive(steps: Script, core: Build | ReaderBuild) -> list[Frame | int]:
+    """Return each frame that arrives in steps with no reset among them, or the cause for which it is dropped.
+
+    A reader of video counts as busy from each good frame until the script next awaits it.
+    """
     rows = np.flatnonzero(steps["s_axis_tvalid"])
     video = core.framing == "video"
     last = steps["s_axis_tlast"][rows] != 0
@@ -41,13 +45,16 @@ def receive(steps: Script, core: CoreConfig) -> list[Frame | Cause]:
     def start_after(beat: int) -> int:
         return int(starts[np.searchsorted(starts, beat, "right")])
 
-    arrivals: list[Frame | Cause] = []
-    at = 0
+    arrivals: list[Frame | int] = []
+    reader = isinstance(core, ReaderBuild)
+    awaited = np.cumsum(steps["mode"] == Mode.AWAIT)[rows]
+    at, busy_until = 0, 0
     while at < len(rows):
         first = steps[rows[at]]
         width, height = int(first["settings_width"]), int(first["settings_height"])
-        if (video and not user[at]) or not core.takes(width, height):
-            arrivals.append(Cause.NO_START if video and not user[at] else Cause.SIZE)
+        busy = awaited[at] < busy_until
+        if (video and not user[at]) or busy or not core.takes(width, height):
+            arrivals.append(Cause.NO_START if video and not user[at] else BUSY if busy else Cause.SIZE)
             at = start_after(at)
             continue
         due = line_ends(core, width, height)
@@ -61,8 +68,10 @@ def receive(steps: Script, core: CoreConfig) -> list[Frame | Cause]:
             at = beat if restarted else start_after(beat)
             continue
         if len(wrong) == len(due):
-            pixels = steps["s_axis_tdata"][rows[span]].reshape(height, width)
+            pixels = steps["s_axis_tdata"][rows[span]].reshape(height, -1)
+            pixels = pixels[:, :: getattr(core, "pixel_bytes", 1)][:, :width]
             low, high, outputs = (int(first[f"settings_{name}"]) for name in ("low", "high", "outputs"))
-            arrivals.append(Frame(pixels, low, high, Output(outputs)))
+            arrivals.append(Frame(pixels, low, high, Output(outputs & ~WITH_PICTURE), outputs >= WITH_PICTURE))
+            busy_until = (awaited[at] + 1) * (reader and video)
         at = span.stop
     return arrivals

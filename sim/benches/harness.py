@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auricle.golden import CELL
-from auricle.hw.config import CoreConfig
+from auricle.hw.config import CoreConfig, power_of_two
 from auricle.hw.lib.stream import LINE_PERIOD
 from auricle.hw.timing import longest_silence
 from auricle.hw.tools import cache, declarations
@@ -43,6 +43,7 @@ class Mode(enum.IntEnum):
     BEAT = 1  # when its beat is taken; `clocks` clocks with no output meanwhile are a hang
     TRY = 2  # likewise, but after `clocks` clocks its beat stays on offer while the TRY steps behind it are skipped
     DRAIN = 3  # after `clocks` clocks with no output
+    AWAIT = 4  # when the design says that it has `finished`
 
 
 CONTROLS = np.dtype(
@@ -79,6 +80,8 @@ class Design:
     source: Stream
     sinks: tuple[Stream, ...]
     data: tuple[str, ...]  # ports that scripts and records hold as bytes, lowest first; the others are numbers
+    finished: str = "1'b0"  # a Verilog expression
+    steady: tuple[str, ...] = ()  # inputs that act by themselves, and so carry no noise
 
     @cached_property
     def ports(self) -> dict[str, int]:
@@ -114,7 +117,7 @@ class Design:
 
     def _field(self, port: str) -> tuple[Any, ...]:
         octets = -(-self.ports[port] // 8)
-        return (port, "u1", (octets,)) if port in self.data else (port, f"<u{octets}")
+        return (port, "u1", (octets,)) if port in self.data else (port, f"<u{power_of_two(octets)}")
 
     def steps(self, count: int, **fields: Any) -> Script:
         """Return steps of one clock, out of reset, with zeros in all but `fields`."""

@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from auricle.golden import Config, trace
-from auricle.hw.config import CoreConfig
+from auricle.hw.config import CoreConfig, ReaderConfig
 from auricle.hw.ip import package
 from auricle.hw.ip.core import describe
+from auricle.hw.ip.reader import describe as describe_reader
 from auricle.hw.lib.stream import LINE_PERIOD, RESET_CLOCKS
 from auricle.hw.stages.alone import STAGES, Field, stage_verilog
 from auricle.hw.timing import longest_silence
@@ -87,14 +88,30 @@ def write(folder: Path, frames: Mapping[str, Pixels], config: Config, core: Core
     texts = {**hex_files(frames, config), "vectors.h": _header(frames, config), **_benches(frames, config, core)}
     files = {name: text.encode() for name, text in texts.items()}
     files |= {name: path.read_bytes() for name, path in verilog.items()} | top.result()
+    _replace(folder, earlier, files, _manifest(frames, config, "core", core, files, _layouts()))
+
+
+def write_reader(folder: Path, pictures: Mapping[str, Pixels], config: Config, build: ReaderConfig) -> None:
+    """Likewise, with the reader's package and its bench, and each picture's packet as a file."""
+    earlier, ip = _earlier_files(folder), describe_reader(config, build, list(pictures.values()))
+    makefile = render("vectors.mk.j2", core=build, icarus=SIMULATORS["icarus"].folder, modules={})
+    files = package.files(ip) | {"Makefile": makefile.encode()}
+    for number, (picture, vector) in enumerate(zip(pictures.values(), ip.vectors, strict=True)):
+        files[f"picture{number}.pgm"] = b"P5 %d %d 255\n" % picture.shape[::-1] + picture.tobytes()
+        files[f"picture{number}.packet"] = vector.packets["m_axis"][0]
+    _replace(folder, earlier, files, _manifest(pictures, config, "reader", build, files, {}))
+
+
+def _replace(folder: Path, earlier: list[Path], files: dict[str, bytes], manifest: str) -> None:
     for name in files:
         if (folder / name).exists() and folder / name not in earlier:
             raise ValueError(f"{folder / name} is not from earlier vectors; move it, or name another folder")
 
     for path in earlier:
         path.unlink()
-    (folder / "stages").mkdir(parents=True, exist_ok=True)
-    (folder / MANIFEST).write_text(_manifest(frames, config, core, files))
+    for parent in {(folder / name).parent for name in files}:
+        parent.mkdir(parents=True, exist_ok=True)
+    (folder / MANIFEST).write_text(manifest)
     for name, content in files.items():
         (folder / name).write_bytes(content)
 
@@ -123,7 +140,7 @@ def _traces(frames: Mapping[str, Pixels], config: Config) -> list[dict[str, Arra
     return [{"frame": pixels, **trace(pixels, config)} for pixels in frames.values()]
 
 
-def _manifest(frames: Mapping[str, Pixels], config: Config, core: CoreConfig, files: dict[str, bytes]) -> str:
+def _layouts() -> dict[str, object]:
     def layout(memory: Memory) -> dict[str, object]:
         order = ["cell row", "cell column", "bin"] if memory.cells else ["y", "x"]
         fields = [
@@ -137,12 +154,23 @@ def _manifest(frames: Mapping[str, Pixels], config: Config, core: CoreConfig, fi
         ]
         return {"order": ["frame", *["band"] * memory.per_band, *order], "fields": fields}
 
+    return {f"{name}.hex": layout(memory) for name, memory in MEMORIES.items()}
+
+
+def _manifest(
+    frames: Mapping[str, Pixels],
+    config: Config,
+    top: str,
+    build: CoreConfig | ReaderConfig,
+    files: dict[str, bytes],
+    layouts: dict[str, object],
+) -> str:
     manifest = {
         "format": FORMAT,
         "config": asdict(config),
-        "core": asdict(core),
+        top: asdict(build),
         "frames": [{"name": name, "width": pixels.shape[1], "height": len(pixels)} for name, pixels in frames.items()],
-        "files": {f"{name}.hex": layout(memory) for name, memory in MEMORIES.items()},
+        "files": layouts,
         "sha256": {name: sha256(content).hexdigest() for name, content in files.items()},
     }
     return json.dumps(manifest, indent=2) + "\n"

@@ -32,7 +32,7 @@ class Fault:
         return f"{self.signal}[{self.bit}] {MODES[self.mode]} at {self.kind}.{self.port}"
 
 
-def choose(design: Design, count: int, seed: int, within: str = "") -> list[Fault]:
+def choose(design: Design, count: int, seed: int, within: str | tuple[str, ...] = "") -> list[Fault]:
     """Draw a fault on each of `count` signals whose names start with `within`.
 
     Signals are drawn evenly, not bits, so a control flag is as likely as a wide word. Ranking by hash keeps the other

@@ -1,7 +1,6 @@
 import dataclasses
 import re
 
-import numpy as np
 import pytest
 from PIL import Image
 
@@ -41,10 +40,10 @@ def test_the_demo_leaves_a_folder_in_use_alone(auricle, tmp_path):
 def test_one_wrong_bit_stops_the_demo():
     @dataclasses.dataclass(frozen=True)
     class Faulty(GoldenEngine):
-        def __call__(self, frames, outputs=Output.ALL):
-            features = super().__call__(frames, outputs)
-            features.orientation[-1, -1, -1, -1] ^= 1
-            return features
+        def read(self, picture, outputs):
+            found = super().read(picture, outputs)
+            found.ears[0].outputs[Output.ORIENTATION][-1, -1, -1, -1] ^= 1
+            return found
 
-    with pytest.raises(AuricleError, match="orientation output differs"):
-        CheckedEngine(Faulty())(np.stack([ear(0), ear(1)]))
+    with pytest.raises(AuricleError, match="detections differ"):
+        CheckedEngine(Faulty()).read(ear(0), Output.ORIENTATION)

@@ -10,10 +10,10 @@ CORE = CoreConfig()
 SOUND = [
     Design("fifo", 2),
     FIFO,
-    Design("fifo", CORE.cell_fifo_depth, width=2),
+    Design("fifo", CORE.cell_fifo_depth(), width=2),
     SKID,
     CREDIT,
-    Design("credit", CORE.cell_fifo_depth, burst=CORE.max_width // 8),
+    Design("credit", CORE.cell_fifo_depth(), burst=CORE.max_width // 8),
 ]
 
 # What goes wrong, in which design, the property that must notice, and the assignment that is changed.

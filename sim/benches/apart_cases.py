@@ -1,0 +1,264 @@
+"""For each of the reader's stages, inputs over their whole range, and the golden stage's answers to them."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from auricle.golden import BINS, CELL
+from auricle.golden.contract.detections import CONVINCING, PLAUSIBLE, TILE_COLUMNS, TILE_HEIGHT, TILE_ROWS, TILE_WIDTH
+from auricle.golden.contract.formats import EVIDENCE, POSE, POSITION
+from auricle.golden.filters import FILTERS, REFINERS, synthetic_filters, weights_of
+from auricle.golden.reader import ROUNDS, SLIDER_PITCH
+from auricle.golden.stages import bandpass, choose, levels, normalize, overlap, reduce, refine, slide, warp
+from auricle.golden.stages.choose import CANDIDATE, SCORE, SLOTS
+from auricle.golden.stages.orientation import orientation
+from auricle.golden.views import MARGIN, make_room
+from auricle.hw.lib.stream import BOTTOM, FIRST, LAST, TOP, VALID
+from auricle.hw.locate import TAKEN
+from auricle.hw.stages.bandpass import BANDPASS_CLOCKS, SHIFTS
+from auricle.hw.stages.correlate import AHEAD, GROUPS
+from auricle.hw.stages.levels import STORE_CLOCKS
+from auricle.hw.stages.shapes import BROAD_TILE, POSE_FIELDS, Candidate
+from auricle.hw.stages.warp import PLACE_CLOCKS, WARP_CLOCKS
+from auricle.sim.benches.apart_bench import ApartBench, Case
+from auricle.sim.benches.bench import Simulator
+from auricle.sim.benches.harness import Script
+from auricle.sim.benches.patterns import PATTERNS, Pixels
+
+Array = NDArray[Any]
+FIELDS = tuple(vars(Candidate()))
+LEAST_FEATURE, MOST_FEATURE = -normalize.TYPICAL, normalize.LARGEST - normalize.TYPICAL
+
+
+def _pairs(bench: ApartBench, picture: Pixels, rng: Generator | None = None, **held: int) -> list[Script]:
+    """Return a picture as `Pairs`; with `rng`, with idle clocks among them."""
+    height, width = picture.shape
+    pairs = np.pad(picture, ((0, 0), (0, width % 2)), constant_values=99).reshape(-1, 2)
+    x = np.tile(np.arange(0, width, 2), height)
+    steps = bench.steps(len(x), left=pairs[:, 0], right=pairs[:, 1], has_left=1, has_right=x + 1 < width, **held)
+    steps["inlet_last"] = x + 2 >= width
+    if rng:
+        steps = np.insert(steps, rng.integers(0, len(x), len(x) // 3), bench.steps(left=77, right=78, **held))
+    return [bench.steps(start=1, **held), steps, bench.steps(clocks=STORE_CLOCKS, **held)]
+
+
+def _marks(height: int, width: int) -> Array:
+    y, x = np.indices((height, width)).reshape(2, -1)
+    return 1 << VALID | (x == 0) << FIRST | (x == width - 1) << LAST | (y == 0) << TOP | (y == height - 1) << BOTTOM
+
+
+def _fields(candidates: Array) -> dict[str, Array]:
+    return dict(zip(FIELDS, candidates.T, strict=True))
+
+
+def _stored(picture: Pixels) -> Array:
+    store = np.zeros(levels.STORE, np.uint8)
+    levels.levels(picture, store)
+    return store
+
+
+def _features(rng: Generator, rows: int, columns: int, extreme: bool = False) -> Array:
+    shape = rows, columns, BINS
+    drawn = rng.choice([LEAST_FEATURE, MOST_FEATURE], shape) if extreme else rng.integers(LEAST_FEATURE, 40, shape)
+    return drawn.astype(np.int16)
+
+
+def _crowd(rng: Generator, count: int) -> Array:
+    """Return candidates about a few poses, so that some are just alike and some just not, with many equal scores."""
+    centres = rng.integers(-9000, 9000, (4, CANDIDATE))
+    crowd = centres[rng.integers(0, 4, count)] + rng.integers(-900, 900, (count, CANDIDATE))
+    crowd[:, SCORE] = rng.integers(-9, 9, count) * rng.choice([1, 3500])
+    return crowd.astype(np.int32)
+
+
+def reduce_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    for factor in range(1, reduce.MOST_FACTOR + 1):
+        for pattern, width in (("saturated", 23), ("noise", 30), *(("noise", narrow) for narrow in range(factor, 9))):
+            picture = PATTERNS[pattern](rng, 2 * factor + 1, width)
+            out = np.empty((len(picture) // factor, width // factor), np.uint8)
+            reduce.reduce(picture, factor, np.zeros(width, np.int16), out)
+            pairs = np.ma.masked_less(np.pad(out.astype(int), ((0, 0), (0, out.shape[1] % 2)), constant_values=-1), 0)
+            due = {"left": pairs[:, ::2], "right": pairs[:, 1::2], "has_right": ~np.ma.getmaskarray(pairs)[:, 1::2]}
+            steps = _pairs(bench, picture, rng if width == 23 else None, factor=factor)
+            yield Case(f"{pattern}, {width} wide, by {factor}", steps, due)
+
+
+def levels_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    for height, width in ((17, 130), (35, 19)):
+        picture = PATTERNS["noise"](rng, height, width)
+        steps, store, due = _pairs(bench, picture), _stored(picture), []
+        for level in range(levels.LEVELS):
+            y, x = (rng.integers(0, (side >> level) - 1, 100) for side in (height, width))
+            waiting = bench.steps(clocks=4, level=level)
+            steps += [waiting, bench.steps(len(x), asked=1, x=x, y=y, level=level), *[waiting] * 3]
+            banks = [(y + (y + line) % 2, x + (x + column) % 2) for line in range(2) for column in range(2)]
+            due.append([store[levels.TOPS[level] + line, column] for line, column in banks])
+        names = "even_even", "even_odd", "odd_even", "odd_odd"
+        yield Case(f"{width}x{height}", steps, dict(zip(names, np.hstack(due), strict=True)))
+
+
+def warp_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    (height, width), (rows, columns), room = (37, 43), (7, 9), make_room()
+    picture = PATTERNS["noise"](rng, height, width)
+    steps, store = _pairs(bench, picture), _stored(picture)
+    poses = [rng.integers(-size, size, 6) for size in (3000, 6000, 12_000, 24_000, 48_000) for _ in range(4)]
+    for pose in poses:
+        pose[2::3] = rng.integers(-5 * POSE.one, 48 * POSE.one, 2)  # some of them beyond the picture
+    for pose in [*poses, *rng.choice([-POSE.most, POSE.most], (4, 6))]:
+        out, down = np.empty((rows, columns), np.int16), SLIDER_PITCH - 100
+        warp.place(pose.astype(np.int32), SLIDER_PITCH, down, columns, rows, room.placement)
+        warp.warp(store, width, height, room.placement, room.lines, out)
+        y, x = np.indices(out.shape)
+        points = room.placement[:6].reshape(2, 3) @ np.stack([x.ravel(), y.ravel(), np.ones(x.size, int)])
+        inside = ((points >= 0) & (points < [[width * POSITION.one], [height * POSITION.one]])).all(0)
+        held = dict(zip(POSE_FIELDS, pose, strict=True)) | {"picture_width": width, "picture_height": height}
+        held |= {"across": SLIDER_PITCH, "down": down, "back": columns - 1, "up": rows - 1}
+        held |= {"width": columns, "height": rows}
+        steps += [bench.steps(clocks=PLACE_CLOCKS, **held), bench.steps(begin_view=1, **held)]
+        steps += [bench.steps(30, room=rng.integers(0, 2, 30), **held)]
+        steps += [bench.steps(clocks=out.size + WARP_CLOCKS, room=1, **held)]
+        yield Case(f"pose {pose.tolist()}", steps, {"value": out, "inside_picture": inside})
+        steps = []
+
+
+def bandpass_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    brightest = int(warp.LOGS.max())
+    for kind, shift in SHIFTS.items():
+        blocks = np.kron(rng.integers(0, 2, (4, 5)), np.full((5, 5), brightest))
+        for name, view in (("faint", 900 + rng.integers(0, 400, (17, 21))), ("harsh", blocks)):
+            blurs, room = [view.astype(np.int16)], np.zeros(view.shape, np.int16)
+            for tap in (1, 2, 4) if kind == BROAD_TILE else (1, 2):
+                blurs.append(np.zeros_like(room))
+                bandpass.blur(blurs[-2], tap, room, blurs[-1])
+            out = np.empty(np.subtract(view.shape, 2 * (2 * tap - 1)), np.uint8)
+            bandpass.bandpass(blurs[-2], blurs[-1], tap, 0, shift, out)
+            steps = bench.steps(view.size, marks=_marks(*view.shape), value=view.ravel(), kind=kind)
+            yield Case(f"{name}, kind {kind}", [steps, bench.steps(clocks=BANDPASS_CLOCKS, kind=kind)], {"value": out})
+
+
+def normalize_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    for rows, columns, most in ((6, 5, 8160), (3, 7, 300), (2, 3, 1)):
+        cells = (most * rng.random((rows, columns, BINS)) ** 3).astype(np.uint16)
+        cells[-1, -1, 1:], cells[-1, -1, 0] = 0, CELL * most
+        height, width = CELL * rows + 2 * MARGIN, CELL * columns + 2 * MARGIN
+        placement = np.array([1, 0, -10, 0, 1, 0, 0], np.int32) * POSITION.one  # a picture from x = 10 on
+        out = np.empty(cells.shape, np.int16)
+        normalize.normalize(cells, placement, MARGIN, width, height - 9, np.zeros((rows, columns), np.int32), out)
+        y, x = np.indices((height, width)).reshape(2, -1)
+        held = {"rows": rows, "columns": columns}
+        steps = bench.steps(len(x), marks=_marks(height, width), value=(x >= 10) & (y < height - 9), **held)
+        ends = (x % CELL == CELL - 1) & (y % CELL == CELL - 1) & (x > CELL) & (y > CELL)
+        steps["inlet_cell_marks"], steps["inlet_sums"][ends] = ends << VALID, cells.view("u1").reshape(-1, 2 * BINS)
+        script = [bench.steps(clear=1, **held), steps, bench.steps(clocks=20 * columns + 60, **held)]
+        yield Case(f"{columns}x{rows} cells of up to {most}", script, {"value": out})
+
+
+def correlate_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    table, first = synthetic_filters().copy(), 1000
+    table[first : first + 8] = rng.choice([-128, 127], (8, FILTERS))
+    words = table[first : first + 8].view("<u4").ravel()
+    steps = [bench.steps(len(words), load=1, load_at=first * GROUPS + np.arange(len(words)), weights=words)]
+    for row, column, rows, columns in ((0, 0, 2, 3), (AHEAD + 1, 1, 3, 2)):  # the second is past the ring's end
+        features = _features(rng, row + rows, 4, extreme=True)
+        held = {"row": row, "column": column, "rows": rows, "columns": columns, "first": first, "view_columns": 4}
+        steps += [bench.steps(clocks=4, clear=1, **held), bench.steps(start=1, **held)]
+        steps += [bench.beats(features.size, feature=features.ravel(), **held), bench.steps(clocks=80, **held)]
+        steps += [bench.steps(add=1, value=-77), bench.steps(close=1), bench.steps(clocks=50)]
+        due = {}
+        for port, at, last in (("value", column, -77), ("beside", column + 1, 0)):
+            inputs = np.append(features[row : row + rows, at : at + columns], last).astype(int)
+            due[port] = inputs @ table[first : first + len(inputs)]
+        yield Case(f"a window at {column}, {row}", steps, due)
+        steps = []
+
+
+def frame_cases(bench: ApartBench, _: Generator) -> Iterator[Case]:
+    for width, height in ((167, 384), (168, 384), (384, 263), (384, 264), (384, 16), (50, 50)):
+        ranked = np.zeros((SLOTS, CANDIDATE), np.int32)
+        count = slide.frame(width, height, np.zeros(CANDIDATE, np.int32), ranked)
+        held = {"width": width, "height": height, "longer": max(width, height)}
+        steps = [
+            bench.steps(clocks=8, **held),
+            bench.steps(start=1, **held),
+            bench.steps(clocks=60 * count + 5, **held),
+        ]
+        yield Case(f"{width}x{height}", steps, _fields(ranked[:count]))
+
+
+def slide_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    for width, height, scale in ((150, 61, 0), (40, 383, 2)):
+        ear = inspect.unwrap(slide.scale_height)(width, height, scale)
+        rows, columns = (inspect.unwrap(slide.cells_over)(side, ear) for side in (height, width))
+        features, ranked = _features(rng, rows, columns, extreme=not scale), np.zeros((SLOTS + 1, CANDIDATE), np.int32)
+        scene = np.array([ear, 0, width * POSE.one // 2, 0, ear, height * POSE.one // 2, 0, 0], np.int32)
+        count = slide.slide(features, weights_of(), scene, scale, np.zeros(FILTERS, np.int32), ranked[-1], ranked, 0)
+        held = {"width": width, "height": height, "longer": max(width, height), "x": scene[2], "y": scene[5]}
+        held |= {"scale": scale, "view_columns": columns}
+        passes = (rows - slide.SPAN + 1) * -(-(columns - slide.SPAN + 1) // 2)
+        steps = [bench.steps(clear=1, start=1, **held), bench.steps(clocks=90, **held)]
+        steps += [bench.beats(features.size, feature=features.ravel(), **held)]
+        steps += [bench.steps(clocks=400 * passes + 200, **held)]
+        yield Case(f"{width}x{height} at scale {scale}", steps, _fields(ranked[:count]))
+
+
+def choose_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    for offered, most in ((SLOTS + 9, max(TAKEN)), (14, max(TAKEN)), (0, 3), (9, 3)):
+        crowd, (ranked, chosen), count = _crowd(rng, offered), np.zeros((2, SLOTS, CANDIDATE), np.int32), 0
+        for candidate in crowd:
+            count = choose.insert(candidate, ranked, count)
+        taken = choose.choose(ranked, count, most, chosen)
+        steps = [bench.beats(offered, most=most, **_fields(crowd)), bench.steps(drain=1, most=most)]
+        steps += [bench.steps(clocks=count * (10 * taken + 10) + 20, most=most)]
+        yield Case(f"{most} of {offered}", steps, _fields(chosen[:taken]))
+
+
+def refine_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    for turn, (_, rows, columns, first, _, quarters) in enumerate(ROUNDS[: len(REFINERS) + 1].tolist()):
+        features, old = _features(rng, rows, columns, extreme=turn % 2 == 1), _crowd(rng, 1)
+        old[0, :SCORE] = np.clip(old[0, :SCORE] * (1 + 20 * (turn % 2)), -POSE.most, POSE.most)
+        old[0, choose.PRIOR] = rng.integers(-EVIDENCE.one, EVIDENCE.one)
+        new, room = old.copy(), make_room()
+        refine.refine(features, weights_of()[first * FILTERS :], quarters, room.hidden, room.sums, new[0])
+        held = {"turn": turn, "view_columns": columns, **_fields(old)}
+        steps = [bench.steps(clear=1, start=1, **held), bench.steps(clocks=5, **held)]
+        steps += [bench.beats(features.size, feature=features.ravel(), **held), bench.steps(clocks=260, **held)]
+        yield Case(f"round {turn}", steps, _fields(new))
+
+
+def detect_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    edges = [choose.FAINTEST, PLAUSIBLE, CONVINCING, CONVINCING + choose.CLOSE_SECOND, 9 * EVIDENCE.one]
+    for number in range(60):
+        chosen, out = _crowd(rng, 3), np.zeros((3, CANDIDATE), np.int32)
+        chosen[:, SCORE] = np.sort(rng.choice(edges, 3) - rng.integers(0, 2, 3))[::-1]
+        count = choose.detect(chosen, len(chosen), out)
+        yield Case(f"list {number}", [bench.beats(3, **_fields(chosen)), bench.steps(done=1)], _fields(out[:count]))
+
+
+def overlap_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    gx, gy = np.zeros((2, TILE_HEIGHT + 3, TILE_WIDTH + 2), np.int16)[:, :-1]
+    for gradient in gx, gy:
+        gradient[:] = rng.integers(-250, 250, gradient.shape) * np.linspace(0, 1, len(gradient))[:, None]
+    out, room = np.empty((TILE_ROWS, TILE_COLUMNS, BINS), np.uint8), make_room()
+    overlap.overlap(gx, gy, np.zeros((BINS, overlap.RUN), np.int16), room.quads, 0, out)
+    # At twice the size, each of the core's cells is four times a sum over 4×4 pixels.
+    doubled = [np.pad(gradient[1:-1, 1:-1].repeat(2, 0).repeat(2, 1), 1) for gradient in (gx, gy)]
+    quads = np.empty((2 * TILE_HEIGHT // CELL, 2 * TILE_WIDTH // CELL, BINS), np.uint16)
+    orientation(*doubled, np.zeros((BINS, 2 * TILE_WIDTH), np.int16), quads)
+    words = (quads // 4).view("u1").reshape(-1, 2 * BINS)
+    yield Case("a tile", [bench.beats(len(words), data=words), bench.steps(clocks=200)], {"data": out})
+
+
+CASES: dict[str, Callable[[ApartBench, Generator], Iterator[Case]]] = {
+    name.removesuffix("_cases"): function for name, function in list(globals().items()) if name.endswith("_cases")
+}
+
+
+def check(stage: str, simulator: Simulator, seed: int = 0) -> None:
+    """Run one stage through its cases. A difference from the golden stage is a `Mismatch`."""
+    bench = ApartBench(stage)
+    cases = list(CASES[stage](bench, np.random.default_rng(seed)))
+    bench.run(cases, bench.script(cases), simulator)
