@@ -112,7 +112,7 @@ def fit(method: str, others: Searches, some: Sequence[Cell], genuine: Searches, 
 
 
 def with_rate(limits: Calibration, others: Searches) -> Calibration:
-    """Measure how the worst cells' rate falls with the threshold, and move the limits to make room for that threshold."""
+    """Measure how the worst cells' rate falls with the threshold, and move the limits to make room for it."""
     margins, reached = scoring.margins(others.stands, limits), []
     for rate in (0.005, 0.02):
         tops = [np.sort(margins[others.groups == at])[-round(rate * total)] for at, total in enumerate(others.totals)]

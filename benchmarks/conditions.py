@@ -1,4 +1,4 @@
-"""The folders of real ears as sets of people, and harder conditions made from the hand-held photos with a fixed seed."""
+"""The folders of real ears as sets of people, and harder conditions made from the hand-held photos, seeded."""
 
 from collections.abc import Callable
 from functools import cache

@@ -1,4 +1,4 @@
-"""`identify` beside ResNet-18 describing a decoded picture, on one thread: from the file, and from a reader's detections.
+"""`identify` beside ResNet-18 describing a decoded picture, on one thread: from a file, and from detections.
 
 Needs what Auricle does not: `.venv/bin/pip install torch onnxruntime onnxscript`.
 """

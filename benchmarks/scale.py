@@ -55,7 +55,7 @@ def grow(root: Path, folders: list[Path]) -> Path:
     newcomer = iter([ear(STEPS[-1], picture) for picture in range(3 * len(STEPS))])
     additions = quickest(*(lambda g=gallery: g.enroll("new", next(newcomer)) for gallery in galleries), rounds=3)
     removals = quickest(*(partial(gallery.remove, "new") for gallery in galleries), rounds=1)
-    searches = quickest(*(gallery.duplicates for gallery in galleries), rounds=1)
+    searches = quickest(*(gallery.duplicates for gallery in galleries[:2]), rounds=1)
     pictures = [ENROLLED * (last - first) for first, last in zip((0, *STEPS), STEPS, strict=False)]
     rows = {
         "People": [f"{step:,}" for step in STEPS],
@@ -71,7 +71,7 @@ def grow(root: Path, folders: list[Path]) -> Path:
         "That process's peak memory, MB": [f"{peak:.0f}" for peak in peaks],
         "`Gallery.enroll` one more, ms": [f"{1000 * seconds:.0f}" for seconds in additions],
         "`Gallery.remove` them, s": [f"{seconds:.2f}" for seconds in removals],
-        "`Gallery.duplicates`, s": [f"{seconds:.1f}" for seconds in searches],
+        "`Gallery.duplicates`, s": [f"{seconds:.1f}" for seconds in searches] + [""] * 2,
     }
     for title, cells in rows.items():
         print(f"| {title} | {' | '.join(cells)} |", flush=True)

@@ -85,7 +85,8 @@ class Table:
         cohort = np.array([theirs[person][0] for person in learning.cohort(len(gallery))])
         common = scoring.commonness(self.as_cohort[np.ix_(self.rows[cohort], columns)].T)
         usual = float(scoring.commonness(common[np.isin(columns, cohort)]))
-        listed = index.shortlisted(self.likeness[np.ix_(probes, columns)], counts) & index.LISTED > 0
+        likeness = np.maximum.reduceat(self.likeness[np.ix_(probes, columns)], counts.cumsum() - counts, axis=1)
+        listed = index.shortlisted(likeness, counts, index.SHORTLIST_PICTURES) & index.LISTED > 0
         pictures = np.repeat(listed, counts, axis=-1)
         found = np.where(pictures, self.similarities[:, probes[:, None], columns], scoring.LOWEST)
         nearest = index.leading(found, pictures)

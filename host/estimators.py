@@ -16,11 +16,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from auricle.golden import CELL, Config, Output
 from auricle.host import engines, images, recognition
-from auricle.host.images import Source
 from auricle.host.evaluation.chainlets import chainlets, unit
 from auricle.host.evaluation.moments import haar_moments
-from auricle.host.recognition.pairwise import fit_pairwise_svm
 from auricle.host.evaluation.views import frame_size, whole
+from auricle.host.images import Source
+from auricle.host.recognition.pairwise import fit_pairwise_svm
 
 Rows = NDArray[np.float32]
 Pair = tuple[Source, Source]

@@ -85,9 +85,10 @@ def _matches(
         others = people != index.positions[item[0]]
         return _Search(*item, people[others], reasons[others])
 
-    def score(item: tuple[_Search, list[bytes]]) -> list[tuple[str, str, float]]:
+    def score(item: tuple[_Search, list[bytes | None]]) -> list[tuple[str, str, float]]:
         (name, probe, people, reasons), templates = item
         scores = index.score(probe, people, reasons, templates)
+        assert scores is not None  # every template was loaded
         return [(name, index.names[people[at]], float(scores[at])) for at in np.flatnonzero(scores >= threshold)]
 
     searches = batch.in_parallel(plan, (item for item in probes if not item[1].flaw))

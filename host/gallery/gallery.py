@@ -231,12 +231,19 @@ class Gallery:
         with self._access.indexed() as (earlier, _):
             pass
         probe, people, reasons = plan(earlier)
-        with self._access.indexed() as (index, records):
-            if index.stamp != earlier.stamp:
-                probe, people, reasons = plan(index)
-            templates = index.templates(records, people)
-        scores = index.score(probe, people, reasons, templates).tolist() if len(people) else []
-        return index, probe, {index.names[person]: score for person, score in zip(people.tolist(), scores, strict=True)}
+        for head_only in (True, False):
+            with self._access.indexed() as (index, records):
+                if index.stamp != earlier.stamp:
+                    earlier, (probe, people, reasons) = index, plan(index)
+                templates = index.templates(records, people, reasons if head_only else None)
+            scores = index.score(probe, people, reasons, templates) if len(people) else np.empty(0)
+            if scores is not None:
+                return (
+                    index,
+                    probe,
+                    dict(zip([index.names[at] for at in people.tolist()], scores.tolist(), strict=True)),
+                )
+        raise AssertionError("every template was loaded")
 
     def _position(self, index: Index, name: str) -> int:
         if name not in index.positions:

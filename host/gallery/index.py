@@ -1,6 +1,7 @@
 """One state of a gallery, held ready for searches."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,13 +27,12 @@ _VARIANT_BYTES = len(CHANGES) * TEMPLATE.itemsize
 Reasons = NDArray[np.int64]
 
 
-def shortlisted(likeness: Floats, counts: NDArray[np.intp]) -> Reasons:
-    """Choose the people to score in full, from `likeness[..., pictures]`, which lie in runs of `counts`."""
-    order = np.argsort(-np.maximum.reduceat(likeness, np.cumsum(counts) - counts, axis=-1), axis=-1, kind="stable")
+def shortlisted(likeness: Floats, counts: NDArray[np.intp], room: int) -> Reasons:
+    """Choose the people to score in full, from `likeness[..., people]` and each one's number of pictures."""
+    order = np.argsort(-likeness, axis=-1, kind="stable")
     pictures, people = counts[order].cumsum(axis=-1), np.arange(len(counts))
-    room = max(SHORTLIST_PICTURES, int(counts.sum()) // 64)
     ranked = LISTED * ((pictures <= room) | (people < SHORTLIST_PEOPLE))
-    ranked |= HEAD * ((pictures <= room * HEAD_PICTURES // SHORTLIST_PICTURES) | (people < HEAD_PEOPLE))
+    ranked |= HEAD * ((pictures <= HEAD_PICTURES) | (people < HEAD_PEOPLE))
     reasons = np.empty_like(ranked)
     np.put_along_axis(reasons, order, ranked, axis=-1)
     return reasons
@@ -68,10 +68,13 @@ class Index:
         """Return the people to score, at least `top` of them, in order of enrolment; and why."""
         if self._sketches is None or not probe.poses:
             return np.arange(len(self.names)), np.full(len(self.names), HEAD | LISTED)
-        likeness = self._sketches.likeness(probe.poses)
-        reasons = shortlisted(likeness, self.counts)
+        likeness = np.maximum.reduceat(self._sketches.likeness(probe.poses), self._starts)
+        room, reasons = max(SHORTLIST_PICTURES, len(self.pictures) // 64), np.zeros(len(self.names), np.int64)
+        most = min(max(room, top, SHORTLIST_PEOPLE), len(self.names))
+        likely = np.flatnonzero(likeness >= np.partition(likeness, -most)[-most])  # saves sorting everybody
+        reasons[likely] = shortlisted(likeness[likely], self.counts[likely], room)
         if top > HEAD_PEOPLE:
-            reasons[np.argsort(-np.maximum.reduceat(likeness, self._starts), kind="stable")[:top]] |= ASKED
+            reasons[likely[np.argsort(-likeness[likely], kind="stable")[:top]]] |= ASKED
         reasons[list(also)] |= ASKED
         people = np.flatnonzero(reasons)
         return people, reasons[people]
@@ -83,9 +86,19 @@ class Index:
             np.repeat(self._starts[people] - counts.cumsum() + counts, counts) + np.arange(counts.sum())
         ].tolist()
 
-    def templates(self, records: Records, people: NDArray[np.intp]) -> list[bytes]:
-        """Load the templates and then the variants of each picture of `people`, from records that still bear this stamp."""
-        return [self._cache.get(number) or self._load(records, number) for number in self.numbers(people)]
+    def templates(
+        self, records: Records, people: NDArray[np.intp], reasons: Reasons | None = None
+    ) -> list[bytes | None]:
+        """Give the templates and then the variants of each picture of `people`, from records that bear this stamp.
+
+        Given `reasons`, a picture that only the search's later steps need is None unless it is at hand.
+        """
+        numbers = self.numbers(people)
+        needed = np.repeat(np.ones(len(people), bool) if reasons is None else reasons != LISTED, self.counts[people])
+        return [
+            self._cache.get(number) or (self._load(records, number) if now else None)
+            for number, now in zip(numbers, needed.tolist(), strict=True)
+        ]
 
     def similarities(self, probe: Probe, pictures: Sequence[bytes]) -> tuple[Floats, Floats]:
         """Return each picture's likely and sure similarity to the probe, and its commonness."""
@@ -100,8 +113,14 @@ class Index:
             common[start + usable] = stack.templates["commonness"][firsts]
         return similarities, common
 
-    def score(self, probe: Probe, people: NDArray[np.intp], reasons: Reasons, pictures: Sequence[bytes]) -> Floats:
-        """Score `people`, given their pictures. After a clear head, those who are only listed score `LOWEST`."""
+    def score(
+        self, probe: Probe, people: NDArray[np.intp], reasons: Reasons, pictures: Sequence[bytes | None]
+    ) -> Floats | None:
+        """Score `people`, or return None if that takes a picture that is None.
+
+        After a clear head, those who are only listed score `LOWEST`.
+        """
+        blobs = cast("Sequence[bytes]", pictures)
         counts, found, common = (
             self.counts[people],
             np.full((2, len(pictures)), scoring.LOWEST),
@@ -110,7 +129,7 @@ class Index:
         why = np.repeat(reasons, counts)
 
         def match(some: NDArray[np.intp], *others: bytes) -> Floats:
-            theirs, their_common = self.similarities(probe, [*(pictures[at][:-_VARIANT_BYTES] for at in some), *others])
+            theirs, their_common = self.similarities(probe, [*(blobs[at][:-_VARIANT_BYTES] for at in some), *others])
             found[:, some], common[some] = theirs[:, : len(some)], their_common[: len(some)]
             return theirs[scoring.SURE, len(some) :]
 
@@ -126,9 +145,11 @@ class Index:
                 return first
             match(asked)
             return scores(HEAD)
+        if None in pictures:
+            return None
         match(np.flatnonzero(why & HEAD == 0))
         nearest = leading(found, why & LISTED > 0)
-        varied, _ = self.similarities(probe, [pictures[at][-_VARIANT_BYTES:] for at in nearest])
+        varied, _ = self.similarities(probe, [blobs[at][-_VARIANT_BYTES:] for at in nearest])
         found[:, nearest] = np.maximum(found[:, nearest], varied)
         return scores(LISTED)
 
@@ -138,6 +159,6 @@ class Index:
     def _load(self, records: Records, number: int) -> bytes:
         if self._cached_bytes > CACHED_BYTES:
             self._cache, self._cached_bytes = {}, 0
-        templates = self._cache[number] = records.templates(number) + records.variants(number)
+        templates = self._cache[number] = b"".join(records.templates_and_variants(number))
         self._cached_bytes += len(templates)
         return templates

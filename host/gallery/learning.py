@@ -125,7 +125,7 @@ class Lesson:
         usable = (picture for picture in stored if picture[1])
         for pictures in batch.in_parallel(held, iter(lambda: dict(islice(usable, _AT_ONCE)), {})):
             for number, templates in pictures.items():
-                self.records.put_templates(number, templates, self.records.variants(number))
+                self.records.put_templates(number, templates, self.records.templates_and_variants(number)[1])
 
 
 def _descriptors(model: Arrays) -> list[Descriptor]:

@@ -128,10 +128,11 @@ class Records:
         return self._get_arrays("pixels", number)["pixels"]
 
     def templates(self, number: int) -> bytes:
-        return self._get_arrays("templates", number)["templates"].tobytes()
+        return self.templates_and_variants(number)[0]
 
-    def variants(self, number: int) -> bytes:
-        return self._get_arrays("templates", number)["variants"].tobytes()
+    def templates_and_variants(self, number: int) -> tuple[bytes, bytes]:
+        arrays = self._get_arrays("templates", number)
+        return arrays["templates"].tobytes(), arrays["variants"].tobytes()
 
     def put_templates(self, number: int, templates: bytes, variants: bytes) -> None:
         parts = {"templates": templates, "variants": variants}

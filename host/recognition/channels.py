@@ -1,4 +1,4 @@
-"""The channels: each turns one of a detection's outputs into cells `uint8[rows, columns, values]`, half a cell apart."""
+"""A channel turns one of a detection's outputs into cells `uint8[rows, columns, values]`, half a cell apart."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -59,7 +59,7 @@ def _moments(tiles: NDArray[np.uint8], levels: int = 3, blocks: int = 9, overlap
         low = (a + b + c + d) >> 2
     side = max(2, round(CELL / 2 * 9 / blocks * (1 + 2 * overlap) / 1.4))
     sums = [cv2.boxFilter(band, cv2.CV_32S, (side, side), normalize=False) for band in (*bands, low)]
-    means = np.stack(sums, axis=-1)[2 : 2 * ROWS + 2 : 2, 2 : 2 * COLUMNS + 2 : 2] * 4 // side**2
+    means = np.stack(sums, axis=-1, dtype=np.int32)[2 : 2 * ROWS + 2 : 2, 2 : 2 * COLUMNS + 2 : 2] * 4 // side**2
     return np.dstack([_ROOTS[means[..., :-1]], (means[..., -1] >> 3).astype(np.uint8)])
 
 

@@ -82,7 +82,7 @@ def _along(white: NDArray[np.int16], typical: NDArray[np.int8], direction: int) 
 
 @inline
 def _untypical(white: NDArray[np.int16], typical: NDArray[np.int8], out: NDArray[np.uint8]) -> None:
-    """Project the typical directions out, and write the signs of the rest. Unrolled, so that nothing leaves a register."""
+    """Project the typical directions out, and write the signs of the rest. Unrolled for the five of them."""
     a, b, c = _along(white, typical, 0), _along(white, typical, 1), _along(white, typical, 2)
     d, e = _along(white, typical, 3), _along(white, typical, 4)
     for lane in range(VALUES):

@@ -1,5 +1,6 @@
 """What the host's kernels need of the processor's vectors."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,12 @@ from auricle.golden.kernel import inline
 _LINE = 64  # bytes
 
 
-@intrinsic
-def ones(_: Any, bits: Any) -> Any:
+def _ones(_: Any, bits: Any) -> Any:
     """Count the set bits of an integer, in its own type."""
     return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+ones: Callable[[Any], Any] = intrinsic(_ones)
 
 
 @inline

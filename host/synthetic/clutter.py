@@ -76,4 +76,5 @@ def _fibres(side: int, random: np.random.Generator) -> Field:
     sway = random.uniform(3, 120 / waves)
     y, x = (axis + sway * _swell(side, waves, random) for axis in np.indices(strands.shape, np.float32))
     wavy = cv2.remap(strands / strands.std(), x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
-    return np.exp(wavy * random.uniform(0.03, 0.3) + 0.3 * _swell(side, 5, random)) * random.uniform(30, 130)
+    brightness = np.exp(wavy * random.uniform(0.03, 0.3) + 0.3 * _swell(side, 5, random)) * random.uniform(30, 130)
+    return brightness.astype(np.float32)

@@ -165,7 +165,7 @@ def _from_aside(head: _Head, scene: Field, camera: Random) -> tuple[Field, NDArr
     height = _CANVAS.blur(head.relief, 0.006) * _CANVAS.unit
     height -= height[head.pinna > 0.5].mean()
     met, step = np.full_like(height, height.min()), 2.0
-    for level in np.arange(height.min(), height.max(), step, np.float32):
+    for level in np.arange(height.min(), height.max(), step, dtype=np.float32):
         shift = np.array([[1, 0, right * level], [0, 1, down * level]])
         above = cv2.warpAffine(height, shift, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE) - level
         np.copyto(met, level + np.minimum(above, step), where=above >= 0)

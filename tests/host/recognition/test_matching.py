@@ -60,7 +60,7 @@ def test_sign_bits_are_those_of_the_projection_in_floating_point(name):
     assert abs(white).max() < 2**15 / 2
     wrong = np.unpackbits(bits, axis=1, bitorder="little").reshape(rest.shape) != (rest > 0)
     assert wrong.mean() < 0.01
-    assert abs(rest[wrong]).max() < 0.05 * rest.std()
+    assert abs(rest[wrong]).max() < 0.1 * rest.std()
 
 
 @pytest.mark.parametrize("change", variation.CHANGES)

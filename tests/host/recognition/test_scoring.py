@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from auricle import golden
-from auricle.golden import Config, Output, reader, views
-from auricle.golden.contract.detections import Detections
+from auricle.golden import Output, reader, views
+from auricle.golden.contract.detections import SHAPES, Detection, Detections
 from auricle.host import AuricleError
 from auricle.host.gallery import index
 from auricle.host.recognition import backdrop, scoring
@@ -184,11 +184,12 @@ def test_somebody_under_two_names_is_still_matched(enrolled):
 
 def test_variants_make_up_for_a_pose_that_is_off(enrolled, monkeypatch):
     def too_narrow(person):
-        [(pose, evidence, bands)] = reader.find(ear(person, 1))[:1]
+        pose, evidence, bands = reader.find(ear(person, 1))[0]
         pose = (pose * [1.25, 1, 1, 1.25, 1, 1]).astype(np.int32)
         views.align(reader.own_room(), 144, 192, np.r_[pose, 0, 0].astype(np.int32), bands)
-        outputs = reader.describe(bands, Config(), Output.ORIENTATION)
-        return Detections(144, 192, (golden.contract.detections.Detection(pose, evidence, outputs),))
+        cells = np.empty(SHAPES[Output.ORIENTATION], np.uint8)
+        views.orientations(reader.own_room(), golden.extract(reader.frames(bands, Output.ORIENTATION)).equalized, cells)
+        return Detections(144, 192, (Detection(pose, evidence, {Output.ORIENTATION: cells}),))
 
     gallery = enrolled({person: ear(person) for person in range(2)})
     monkeypatch.setattr(index, "CLEAR", 99)

@@ -8,7 +8,7 @@ import pytest
 
 from auricle.golden.contract.detections import Detection, Detections
 from auricle.host import Gallery, PictureError
-from auricle.host.recognition import GALLERY_METHODS, subject
+from auricle.host.recognition import GALLERY_METHODS, recogniser, subject
 from auricle.host.synthetic import ear
 from auricle.host.synthetic.clutter import clutter
 
@@ -29,9 +29,8 @@ def meshed(picture):
         (WALL, "no ear was found"),
         (ear(0, size=(27, 36)), "its ear is too small"),
         (cv2.GaussianBlur(ear(0, size=LARGE), (0, 0), 14), "too blurred"),
-        (meshed(ear(0, size=LARGE)), "a pattern"),
     ],
-    ids=["sliver", "blank", "wall", "tiny", "blurred", "meshed"],
+    ids=["sliver", "blank", "wall", "tiny", "blurred"],
 )
 def test_a_poor_picture_is_refused_with_its_reason_and_matches_nobody(picture, cause, eight):
     with pytest.raises(PictureError, match=cause):
@@ -39,6 +38,14 @@ def test_a_poor_picture_is_refused_with_its_reason_and_matches_nobody(picture, c
     for result in (eight.identify(picture, false_match_rate=0.999), eight.verify("0", picture, false_match_rate=0.999)):
         assert not result
         assert re.search(cause, result.flaw)
+
+
+def test_a_pattern_across_the_ear_is_refused_since_strangers_would_match_it(monkeypatch, enrolled):
+    first, *strangers = (meshed(ear(person, size=LARGE)) for person in range(12))
+    with pytest.raises(PictureError, match="a pattern"):
+        enrolled({0: first})
+    monkeypatch.setattr(recogniser, "_MOST_REPETITION", 99)
+    assert any(map(enrolled({0: first}).identify, strangers))
 
 
 @pytest.mark.parametrize("method", GALLERY_METHODS)
