@@ -108,7 +108,7 @@ def fit(method: str, others: Searches, some: Sequence[Cell], genuine: Searches, 
         return 100 * excess.max() + 10 * excess.sum() + 10 * rates.mean() + short.sum() - accepted.mean()
 
     bounds = ((4, 14), (-8, 4), (0, 4), (0, 3), (-2, 6), (0, 6))
-    return limits(differential_evolution(loss, bounds, maxiter=150, popsize=8, tol=0, polish=False, rng=0).x)
+    return limits(differential_evolution(loss, bounds, maxiter=200, popsize=12, tol=0, polish=False, rng=0).x)
 
 
 def with_rate(limits: Calibration, others: Searches) -> Calibration:
@@ -150,7 +150,7 @@ def fit_blur(ears: Path, method: str) -> dict[str, float]:
 
     real = [described(name) for name in REAL]
     least_sharp = np.max(
-        [np.quantile([pose.template["blur"][0] for pose in poses], 0.75, axis=0) for poses in real], axis=0
+        [np.quantile([pose.template["blur"][0] for pose in poses], 0.9, axis=0) for poses in real], axis=0
     )
     knees = dict(zip(("smoothness", "flatness"), least_sharp.round(3).tolist(), strict=True))
     worst, blurred = max(tail(poses)(0) for poses in real), [tail(described(*each)) for each in BLURS]
@@ -167,7 +167,7 @@ def store(method: str, values: dict[str, float]) -> None:
 
 
 def calibrate(table: Table, leave_out: bool) -> Calibration:
-    some = [cell for name in FITTED for cell in cells(name)]
+    some = [cell for name in FITTED for cell in cells(name) if cell.first]
     others, genuine = strangers(table, some), returning(table)
     limits = fit(table.method, others, some, genuine, None)
     print(f"{table.method}: worst cell {others.passed(limits).max():.2%}; accepted:")

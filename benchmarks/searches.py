@@ -152,6 +152,7 @@ def tabulate(ears: Path, method: str, names: Sequence[str]) -> Table:
                 each[:, scoring.SURE, edges[:, 0]].max(axis=0),
                 best[0, scoring.SURE, :, 0],
             )
+            pairs[4, row] = scoring.with_cohort(pairs[4, row], probes[row].templates)
             pairs[6, row] = sketches.likeness(poses)
 
     for name, role in product(names, (False, True)):

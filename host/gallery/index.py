@@ -137,7 +137,8 @@ class Index:
             stands = scoring.standing(found, common, counts, reasons & among > 0, cohort, self._usual)
             return scoring.scores(stands, self.recogniser.limits)
 
-        cohort = match(np.flatnonzero(why & HEAD), *self._cohort)  # together, they fill fewer batches
+        # Together, the head and the cohort fill fewer batches.
+        cohort = scoring.with_cohort(match(np.flatnonzero(why & HEAD), *self._cohort), probe.templates)
         first = scores(HEAD)
         if first.max() >= self.threshold(DEFAULT_FALSE_MATCH_RATE) + CLEAR:
             asked = np.flatnonzero(why & (HEAD | ASKED) == ASKED)

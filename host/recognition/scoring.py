@@ -31,6 +31,7 @@ COHORT = 32  # people
 _PER_EVIDENCE, _PER_SHORTFALL = 0.015 / EVIDENCE.one**2, 0.3 / EVIDENCE.one
 _PICTURES = (1, 0.75, 0.5)  # the weights of a person's most similar pictures
 _HUBNESS = 0.4  # the share of a template's excess commonness that comes off it
+_WHOLE = 0.85  # of an ear's blocks, in the picture
 _RUNNERS_UP = 5
 _HALF_TRUSTED = 12  # other people in the cohort
 
@@ -76,6 +77,14 @@ def normalised(similarities: Floats, probe: Templates, templates: Templates, lim
     similarities = similarities - (shared + first + second)[:, None]
     similarities[:, SURE] -= doubt
     return similarities.max(axis=0, initial=LOWEST)
+
+
+def with_cohort(similarities: Floats, probe: Templates) -> Floats:
+    """Return a probe's similarities to the cohort as they count.
+
+    A cut-off ear is unlike the cohort only for what it lacks, which must not pass for being from another camera.
+    """
+    return similarities if len(probe) and probe["seen"][0].mean() > _WHOLE else np.full_like(similarities, -LOWEST)
 
 
 def commonness(similarities: Floats) -> Floats:

@@ -69,7 +69,7 @@ class Stack:
     def agreement(self, agreed: NDArray[np.int32], weights: NDArray[np.int32]) -> NDArray[np.float64]:
         """Average regions, weighed by zone, to at most 1. Fewer blocks agree more by chance, so they count for less."""
         mean = agreed @ weights[ZONE] / np.maximum(self.areas @ (matching.CHANCE * weights[ZONE]), 1)
-        return _USUAL + (mean - _USUAL) * np.sqrt(np.sqrt(self.areas.sum(axis=1) / _AREA))
+        return _USUAL + (mean - _USUAL) * np.sqrt(np.sqrt(np.sqrt(self.areas.sum(axis=1) / _AREA)))
 
 
 def joined(parts: Sequence[Templates | bytes]) -> Templates:

@@ -1,6 +1,5 @@
 """What the host's kernels need of the processor's vectors."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ def _ones(_: Any, bits: Any) -> Any:
     return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-ones: Callable[[Any], Any] = intrinsic(_ones)
+ones: Any = intrinsic(_ones)
 
 
 @inline
