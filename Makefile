@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-# A folder that holds iitd-cropped, iitd-raw and ami; see docs/accuracy.md.
+# A folder that holds the databases; see docs/accuracy.md.
 EARS ?= ears
 LOWEST_TESTS ?= tests/host/images tests/host/cli tests/host/test_estimators.py
 
@@ -40,14 +40,15 @@ bench: setup
 	$(BIN)/python -m benchmarks.link_rate
 
 accuracy: setup
-	$(BIN)/python -m benchmarks.accuracy $(EARS)
 	$(BIN)/python -m benchmarks.strangers $(EARS)
+	$(BIN)/python -m benchmarks.accuracy $(EARS)
 	$(BIN)/python -m benchmarks.bit_exact $(EARS)
 	$(BIN)/python -m benchmarks.reader_pictures $(wildcard $(EARS)/*/)
 
 synth: setup
 	$(BIN)/python -m benchmarks.synthesis
 	$(BIN)/python -m benchmarks.datasheet
+	$(BIN)/python -m benchmarks.reader_area
 	$(BIN)/auricle synth --top reader
 
 soak: setup

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from auricle.golden import Config, Output, read
+from auricle.golden import Config, Output
 from auricle.host import Gallery, images
 from auricle.host.serial import SerialEngine
 from auricle.host.synthetic import ear
@@ -41,19 +41,17 @@ def frames_through_the_core() -> None:
             print(f"| {width} × {height} |", " | ".join(f"{rate:.1f}" for rate in rates), "|", flush=True)
 
 
-def queries_through_the_reader() -> None:
+def a_query_through_the_reader() -> None:
     board = Board(Config(), ReaderConfig(pixels_per_clock=1), ulx3s.CLOCKS_PER_BIT)
     with Terminal(board) as terminal, tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "ears.db")
         Gallery(path).enroll("001", ear(1, 0))
         gallery = Gallery(path, engine=SerialEngine(terminal.port, timeout=60))
-        print("Seconds for a query with the default method\n\n| picture | detections | seconds |\n| --- | --- | --- |")
-        for picture in ear(1, 1, size=(384, 288)), np.hstack([ear(person, 1, size=(192, 288)) for person in (1, 2)]):
-            taken = seconds(board, functools.partial(gallery.identify, picture))
-            print(f"| {picture.shape[1]} × {len(picture)} | {len(read(picture).ears)} | {taken:.2f} |", flush=True)
+        taken = seconds(board, functools.partial(gallery.identify, ear(1, 1, size=(384, 288))))
+        print(f"identifying a picture of 384 × 288 through the reader, with the default method: {taken:.2f} s")
 
 
 if __name__ == "__main__":
-    queries_through_the_reader()
+    a_query_through_the_reader()
     print()
     frames_through_the_core()

@@ -19,4 +19,13 @@ EQUIVALENT = {
     "equalize_replay_spaced[0] stuck at 1 at mux.B": (
         "after lines of 2 beats the next frame may start 2 clocks sooner, still after each window's last line"
     ),
+    "detect_apart_detect_best_score[5] stuck at 1 at lt.A": (
+        "it is compared with CONVINCING, a multiple of 64, so its low six bits decide nothing"
+    ),
+    "normalize_apart_normalize_centres_x[1] inverted at sdff.D": (
+        "counting 0, 3, 6, 5, 4, 7, 10, 9, 8 meets each multiple of 8 on the same step, and only those are used"
+    ),
+    "overlap_apart_overlap_credit_promised[5] inverted at add.A": (
+        "an odd count then reads as 32 more, which only withholds room until the next byte has left"
+    ),
 }

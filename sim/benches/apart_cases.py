@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -77,7 +78,11 @@ def _crowd(rng: Generator, count: int) -> Array:
 
 def reduce_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
     for factor in range(1, reduce.MOST_FACTOR + 1):
-        for pattern, width in (("saturated", 23), ("noise", 30), *(("noise", narrow) for narrow in range(factor, 9))):
+        for pattern, width in (
+            ("saturated", 23),
+            ("noise", 17 * factor),
+            *(("noise", narrow) for narrow in range(factor, 9)),
+        ):
             picture = PATTERNS[pattern](rng, 2 * factor + 1, width)
             out = np.empty((len(picture) // factor, width // factor), np.uint8)
             reduce.reduce(picture, factor, np.zeros(width, np.int16), out)
@@ -150,7 +155,11 @@ def normalize_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
         normalize.normalize(cells, placement, MARGIN, width, height - 9, np.zeros((rows, columns), np.int32), out)
         y, x = np.indices((height, width)).reshape(2, -1)
         held = {"rows": rows, "columns": columns}
-        steps = bench.steps(len(x), marks=_marks(height, width), value=(x >= 10) & (y < height - 9), **held)
+        inside, centres = (
+            (x >= 10) & (y < height - 9),
+            (x % CELL == 0) & (y % CELL == 0),
+        )  # wrong where it must not count
+        steps = bench.steps(len(x), marks=_marks(height, width), value=inside == centres, **held)
         ends = (x % CELL == CELL - 1) & (y % CELL == CELL - 1) & (x > CELL) & (y > CELL)
         steps["inlet_cell_marks"], steps["inlet_sums"][ends] = ends << VALID, cells.view("u1").reshape(-1, 2 * BINS)
         script = [bench.steps(clear=1, **held), steps, bench.steps(clocks=20 * columns + 60, **held)]
@@ -176,8 +185,9 @@ def correlate_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
         steps = []
 
 
-def frame_cases(bench: ApartBench, _: Generator) -> Iterator[Case]:
-    for width, height in ((167, 384), (168, 384), (384, 263), (384, 264), (384, 16), (50, 50)):
+def frame_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    for long, share, less in product((384, *rng.integers(40, 384, 3).tolist()), (slide.STRIP, slide.TIGHT), (1, 0)):
+        width, height = (-(-long * share // 16) - less, long)[:: 1 if long % 2 == 0 else -1]
         ranked = np.zeros((SLOTS, CANDIDATE), np.int32)
         count = slide.frame(width, height, np.zeros(CANDIDATE, np.int32), ranked)
         held = {"width": width, "height": height, "longer": max(width, height)}
@@ -205,9 +215,21 @@ def slide_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
         yield Case(f"{width}x{height} at scale {scale}", steps, _fields(ranked[:count]))
 
 
+def _near_miss(rng: Generator, share: int, turned: bool) -> Array:
+    """Return two candidates whose poses lie a `share`th of an ear's height apart, or one unit nearer."""
+    pair = _crowd(rng, 1).repeat(2, 0)
+    axis, entry = 3 * int(rng.integers(2)), int(rng.integers(2))
+    distance = (inspect.unwrap(choose.ear_height)(pair[0]) + rng.choice([-1, share])) // share
+    part = rng.integers(distance + 1) * turned
+    pair[1, axis + entry] += rng.choice([-1, 1]) * ((part << 2 - entry) + rng.integers(2) * turned)
+    pair[1, axis + 2] += rng.choice([-1, 1]) * (distance - part)
+    return pair
+
+
 def choose_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
-    for offered, most in ((SLOTS + 9, max(TAKEN)), (14, max(TAKEN)), (0, 3), (9, 3)):
-        crowd, (ranked, chosen), count = _crowd(rng, offered), np.zeros((2, SLOTS, CANDIDATE), np.int32), 0
+    lists = [(_crowd(rng, count), max(TAKEN) if count > 9 else 3) for count in (SLOTS + 9, 14, 0, 9)]
+    for crowd, most in [*lists, *((_near_miss(rng, 5, turned=True), 2) for _ in range(100))]:
+        offered, (ranked, chosen), count = len(crowd), np.zeros((2, SLOTS, CANDIDATE), np.int32), 0
         for candidate in crowd:
             count = choose.insert(candidate, ranked, count)
         taken = choose.choose(ranked, count, most, chosen)
@@ -231,9 +253,12 @@ def refine_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
 
 def detect_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
     edges = [choose.FAINTEST, PLAUSIBLE, CONVINCING, CONVINCING + choose.CLOSE_SECOND, 9 * EVIDENCE.one]
-    for number in range(60):
+    for number in range(160):
         chosen, out = _crowd(rng, 3), np.zeros((3, CANDIDATE), np.int32)
         chosen[:, SCORE] = np.sort(rng.choice(edges, 3) - rng.integers(0, 2, 3))[::-1]
+        if number % 2:  # only its distance from the best decides about the second
+            chosen[:2] = _near_miss(rng, 2, turned=False)
+            chosen[:2, SCORE] = edges[-1], CONVINCING
         count = choose.detect(chosen, len(chosen), out)
         yield Case(f"list {number}", [bench.beats(3, **_fields(chosen)), bench.steps(done=1)], _fields(out[:count]))
 
@@ -249,7 +274,9 @@ def overlap_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
     quads = np.empty((2 * TILE_HEIGHT // CELL, 2 * TILE_WIDTH // CELL, BINS), np.uint16)
     orientation(*doubled, np.zeros((BINS, 2 * TILE_WIDTH), np.int16), quads)
     words = (quads // 4).view("u1").reshape(-1, 2 * BINS)
-    yield Case("a tile", [bench.beats(len(words), data=words), bench.steps(clocks=200)], {"data": out})
+    beats = bench.beats(len(words), data=words)
+    beats["stall"][: len(words) // 5], beats["burst"] = 220, 63  # long enough to fill its queue
+    yield Case("a tile", [beats, bench.steps(clocks=200)], {"data": out})
 
 
 CASES: dict[str, Callable[[ApartBench, Generator], Iterator[Case]]] = {

@@ -51,7 +51,7 @@ def test_a_stage_apart(stage):
 def test_a_stage_bench_sees_a_wrong_bit(rng):
     frame = ApartBench("frame")
     first = next(apart_cases.frame_cases(frame, rng))
-    with pytest.raises(Mismatch, match=r"frame, frame 167x384, y"):
+    with pytest.raises(Mismatch, match=r"frame, frame \d+x384, y"):
         frame.run([replace(first, due={"y": first.due["y"] ^ 1})], frame.script([first]), Cocotb())
 
 
