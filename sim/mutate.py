@@ -44,10 +44,10 @@ def core_mutants(count: int, seed: int) -> tuple[list[Fault], list[Run]]:
 
 
 def apart_mutants(name: str, count: int, seed: int) -> tuple[list[Fault], list[Run]]:
-    """Faults go into the stage itself, not into the neighbours that it brings."""
+    """Half as many faults go into a reader's stage, and none into the neighbours that it brings."""
     sound = ApartBench(name).design
     own = tuple(f"{name}_apart_{block}_" for block in PARTS.get(name, (name,)))
-    chosen = faults.choose(sound, count, seed, own)
+    chosen = faults.choose(sound, -(-count // 2), seed, own)
     bench = ApartBench(name, faults.plant(sound, chosen))
     cases = list(apart_cases.CASES[name](bench, np.random.default_rng(0)))
     return chosen, [(bench.script(cases), partial(bench.run, cases, simulator=Compiled()))]

@@ -42,6 +42,8 @@ def bitstream(verilog: Path, part: Ecp5, constraints: Path, *, clock_mhz: float,
     """Route a board's top on its pins. One that misses `clock_mhz` is an error."""
     counts, netlist = _ecp5_netlist(verilog, part)
     options = ["--freq", str(clock_mhz), "--seed", str(seed), "--lpf", "pins.lpf", "--textcfg", "routed.config"]
+    if counts.multipliers:  # the default placer gives the reader wires twice as long, and too crowded to route soon
+        options += ["--placer", "static"]
     report, folder = _nextpnr(counts, part, options, {"netlist.json": netlist, "pins.lpf": constraints.read_bytes()})
     routed = {"routed.config": (folder / "routed.config").read_bytes()}
     packed = yowasp.cached("ecppack", ["--compress", "routed.config", "top.bit"], routed)

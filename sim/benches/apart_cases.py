@@ -93,7 +93,7 @@ def reduce_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
 
 
 def levels_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
-    for height, width in ((17, 130), (35, 19)):
+    for height, width in ((17, 130), (383, 17)):
         picture = PATTERNS["noise"](rng, height, width)
         steps, store, due = _pairs(bench, picture), _stored(picture), []
         for level in range(levels.LEVELS):
@@ -172,7 +172,7 @@ def correlate_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
     words = table[first : first + 8].view("<u4").ravel()
     steps = [bench.steps(len(words), load=1, load_at=first * GROUPS + np.arange(len(words)), weights=words)]
     for row, column, rows, columns in ((0, 0, 2, 3), (AHEAD + 1, 1, 3, 2)):  # the second is past the ring's end
-        features = _features(rng, row + rows, 4, extreme=True)
+        features = _features(rng, row + rows + 1, 4, extreme=True)  # with a row that must be left out
         held = {"row": row, "column": column, "rows": rows, "columns": columns, "first": first, "view_columns": 4}
         steps += [bench.steps(clocks=4, clear=1, **held), bench.steps(start=1, **held)]
         steps += [bench.beats(features.size, feature=features.ravel(), **held), bench.steps(clocks=80, **held)]
@@ -239,8 +239,10 @@ def choose_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
 
 
 def refine_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
-    for turn, (_, rows, columns, first, _, quarters) in enumerate(ROUNDS[: len(REFINERS) + 1].tolist()):
-        features, old = _features(rng, rows, columns, extreme=turn % 2 == 1), _crowd(rng, 1)
+    for number, turn in enumerate([*range(len(REFINERS) + 1), *[0] * 8]):
+        _, rows, columns, first, _, quarters = ROUNDS[turn].tolist()
+        features, old = _features(rng, rows, columns, extreme=number not in (0, 2)), _crowd(rng, 1)
+        old[0, :SCORE] |= number > len(REFINERS)  # a pose's last bit shows only in a large change
         old[0, :SCORE] = np.clip(old[0, :SCORE] * (1 + 20 * (turn % 2)), -POSE.most, POSE.most)
         old[0, choose.PRIOR] = rng.integers(-EVIDENCE.one, EVIDENCE.one)
         new, room = old.copy(), make_room()
@@ -248,7 +250,7 @@ def refine_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
         held = {"turn": turn, "view_columns": columns, **_fields(old)}
         steps = [bench.steps(clear=1, start=1, **held), bench.steps(clocks=5, **held)]
         steps += [bench.beats(features.size, feature=features.ravel(), **held), bench.steps(clocks=260, **held)]
-        yield Case(f"round {turn}", steps, _fields(new))
+        yield Case(f"case {number}, round {turn}", steps, _fields(new))
 
 
 def detect_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
