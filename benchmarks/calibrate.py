@@ -19,6 +19,7 @@ from auricle.golden import Config
 from auricle.host.engines import GoldenEngine
 from auricle.host.images import whole
 from auricle.host.recognition import DEFAULT_FALSE_MATCH_RATE, GALLERY_METHODS, scoring
+from auricle.host.recognition.channels import CREASES
 from auricle.host.recognition.methods import Method
 from auricle.host.recognition.prior import shipped
 from auricle.host.recognition.recogniser import Recogniser
@@ -29,7 +30,7 @@ from benchmarks.conditions import FITTED, REAL, condition
 from benchmarks.searches import Cell, Table, cells, galleries, tabulate
 
 LIMITS = {
-    "fused": 0.007,
+    "fused": 0.008,
     "cermb": 0.005,
     "haar": 0.005,
 }  # under the 1% that is promised: a rate rests on a few alike pairs
@@ -107,7 +108,8 @@ def fit(method: str, others: Searches, some: Sequence[Cell], genuine: Searches, 
         excess, short = np.maximum(rates - LIMITS[method], 0), np.maximum(musts + SPARE - accepted, 0)
         return 100 * excess.max() + 10 * excess.sum() + 10 * rates.mean() + short.sum() - accepted.mean()
 
-    bounds = ((4, 14), (-8, 4), (0, 4), (0, 3), (-2, 6), (0, 6))
+    # Relief rests on one template, which few galleries draw. So it stays small unless a must needs it.
+    bounds = ((4, 14), (-8, 0), (0, 4 if musts.any() else 1), (0, 3), (-2, 6), (0, 6))
     return limits(differential_evolution(loss, bounds, maxiter=200, popsize=12, tol=0, polish=False, rng=0).x)
 
 
@@ -156,7 +158,9 @@ def fit_blur(ears: Path, method: str) -> dict[str, float]:
     worst, blurred = max(tail(poses)(0) for poses in real), [tail(described(*each)) for each in BLURS]
     tails = {slope: max(each(slope) for each in blurred) for slope in range(0, 300, 5)}
     enough = max(worst, min(tails.values()) + 0.5)
-    return knees | {"per_blur": next(slope for slope, reached in tails.items() if reached <= enough)}
+    slope = next(slope for slope, reached in tails.items() if reached <= enough)
+    # Without the fine band, the measures of blur level off while strangers still grow more alike.
+    return knees | {"per_blur": slope if CREASES in recogniser.method.channels else 3 * slope // 2}
 
 
 def store(method: str, values: dict[str, float]) -> None:

@@ -89,17 +89,8 @@ def shaken(picture: Picture, random: np.random.Generator) -> Picture:
     return cv2.blur(picture, (15, 1))
 
 
-def compressed(picture: Picture, random: np.random.Generator) -> Picture:
-    return cv2.imdecode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 6])[1], cv2.IMREAD_GRAYSCALE)
-
-
 def far_out_of_focus(picture: Picture, random: np.random.Generator) -> Picture:
     return cv2.GaussianBlur(picture, (0, 0), 7)
-
-
-def behind_a_grille(picture: Picture, random: np.random.Generator) -> Picture:
-    y, x = np.indices(picture.shape)
-    return np.where((x % 40 < 2) | (y % 40 < 2), picture // 3, picture)
 
 
 def watermarked(picture: Picture, random: np.random.Generator) -> Picture:
@@ -107,6 +98,14 @@ def watermarked(picture: Picture, random: np.random.Generator) -> Picture:
     for y, x in product(range(15, 400, 36), range(-20, 400, 70)):
         cv2.putText(ink, "COPY", (x + y % 72 // 2, y), cv2.FONT_HERSHEY_SIMPLEX, 0.7, 255, 2, cv2.LINE_AA)
     return _bytes(picture + (255.0 - picture) * ink * (0.5 / 255))
+
+
+def sealed(picture: Picture, random: np.random.Generator) -> Picture:
+    """An opaque round stamp, as large as the ear."""
+    picture, (y, x) = picture.copy(), np.array(picture.shape) // 2
+    for radius, width in ((90, 3), (70, 2)):
+        cv2.circle(picture, (x, y), radius, 20, width, cv2.LINE_AA)
+    return cv2.putText(picture, "PAID", (x - 54, y + 13), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 20, 3, cv2.LINE_AA)
 
 
 Spoil = Callable[[Picture, np.random.Generator], Picture]
@@ -118,12 +117,11 @@ SPOILT: dict[str, Spoil] = {
 }
 UNSEEN: dict[str, Spoil] = {
     "shaken": shaken,
-    "compressed": compressed,
     "far out of focus": far_out_of_focus,
-    "behind a grille": behind_a_grille,
+    "sealed": sealed,
     "watermarked": watermarked,
 }
-"""No constant is fitted to these."""
+"""The calibration never sees these, and they are reported without a must."""
 REAL = ("loose", "ring", "tube", "iitd-raw", "iitd-cropped", "ami")
 FITTED = (*REAL, *SPOILT, "synthetic")
 

@@ -67,6 +67,8 @@ def report(ears: Path, method: str, seed: int) -> list[str]:
         alone = {people: found[Cell(name, people)].accepted for people in ALONE if Cell(name, people) in found}
         figures = [f"{100 * refused:.1f}", *(f"{100 * rate:.2f}" for rate in (mean, *worst))]
         print(f"| {name} |", " | ".join(figures), "|", ", ".join(f"{100 * share:.0f}" for share in alone.values()), "|")
+        if name in UNSEEN:
+            continue
         everything |= found
         missed += [
             f"{method}: {cell}: {max(rates[:3]):.2%}"

@@ -1,8 +1,8 @@
 """Discount what a stamp, a guide or a wall in both pictures may explain: it stays at one spot of the picture.
 
 So may an ear, but that agrees all over. So three quarters of what stays in place, beyond the level of the template's
-poorest regions, is *likely* backdrop; unless both pictures are cut to the ear, and so move with it. If neither picture
-clearly shows an ear, only what does not stay in place is *sure*.
+poorest regions, is *likely* backdrop; unless both pictures are cut to the ear, and so move with it. The less clearly
+the pictures show ears, the less of what stays in place is *sure*: a round seal passes for the rim of a faint one.
 """
 
 import numpy as np
@@ -16,6 +16,7 @@ from auricle.host.recognition.vectors import ones
 
 KEPT = np.array([*CENTRES[:2, PLACES], *np.divmod(PLACES, COLUMNS)[::-1]])  # ear coordinates, column and row
 REACH, ACROSS, DOWN = FULL.span // 2, *(places * UNIT for places in PER_EAR)
+CLEAR = 16  # the clarity of two pictures that plainly show ears
 UNIT_BITS, NOWHERE = UNIT.bit_length() - 1, -1
 
 
@@ -58,13 +59,13 @@ def discounted(
     seen: NDArray[np.bool_],
     poses: NDArray[np.int32],
     moving: NDArray[np.bool_],
-    clear: NDArray[np.bool_],
+    clarity: NDArray[np.int64],
 ) -> NDArray[np.int32]:
     """Turn `agreed[templates, regions]` into `[2, templates, regions]`: what is likely the ear's, and what is sure."""
     out = np.stack((agreed, agreed))
     spots, blocks = np.empty(len(PLACES), np.int64), np.empty(len(PLACES), np.int16)
     for template in range(len(bits)):
-        if moving[template] and clear[template]:
+        if moving[template] and clarity[template] == CLEAR:
             continue
         _same_spots(pose, poses[template], spots)
         for block in range(len(PLACES)):
@@ -83,5 +84,5 @@ def discounted(
             still = max(min(total, agreed[template, region]), 0)
             likely = 0 if moving[template] else max(still - level * areas[template, region] // 16, 0) * 3 // 4
             out[0, template, region] -= likely
-            out[1, template, region] -= likely if clear[template] else still
+            out[1, template, region] -= still - (still - likely) * clarity[template] // CLEAR
     return out

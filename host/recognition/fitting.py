@@ -32,7 +32,8 @@ def learn_prior(method: Method, people: int = 64) -> Prior:
 
     ears = list(batch.in_parallel(found, range(2 * (people + people // 2))))
     cells = [method.cells(ear, SIDE, SIDE)[0] for ear in ears[: 2 * people] if ear]
-    spaces = tuple(_learn_space(channel, seed) for seed, channel in enumerate(zip(*cells, strict=True)))
+    with batch.serial_blas:  # these products are small: on a busy machine, threads made them thirty times slower
+        spaces = tuple(_learn_space(channel, seed) for seed, channel in enumerate(zip(*cells, strict=True)))
     prior = Prior(spaces, np.full(ZONES, _EVEN, np.int32), np.array([0.0, 1.0]), np.zeros(2))
 
     pairs = zip(ears[2 * people :: 2], ears[2 * people + 1 :: 2], strict=True)

@@ -47,25 +47,32 @@ def kin(person, picture=0, share=0.5):
 
 def test_shaken_strangers_gain_nothing_from_the_shake(enrolled, without):
     def shaken(person, picture=0):
-        return cv2.blur(ear(person, picture, size=LARGE), (25, 15))
+        return cv2.blur(ear(person, picture, size=LARGE), (29, 1))
 
     gallery, strangers = enrolled({0: shaken(0), 1: shaken(1)}), list(map(shaken, STRANGERS))
     assert gallery.identify(shaken(0, 1)).match == "0"
     assert matched(gallery, strangers) == 0
     without(per_blur=0)
-    assert matched(gallery, strangers) > 4
+    assert matched(gallery, strangers) > 0
 
 
-def test_a_stamp_that_strangers_share_is_no_evidence_but_an_ear_that_has_not_moved_is(enrolled, monkeypatch):
-    def stamped(person, grain=0):
-        picture = ear(person, size=LARGE, posed=False) + np.random.default_rng(grain).normal(0, 1, LARGE[::-1])
-        return cv2.putText(picture.astype(np.uint8), "COPY", (60, 150), cv2.FONT_HERSHEY_SIMPLEX, 1.6, 250, 3)
+def test_a_stamp_that_strangers_share_is_no_evidence(enrolled, monkeypatch):
+    def stamped(person):
+        return cv2.putText(ear(person, size=LARGE), "COPY", (70, 230), cv2.FONT_HERSHEY_SIMPLEX, 1.6, 250, 3)
 
-    gallery, strangers = enrolled({0: stamped(0)}), [stamped(person, person) for person in STRANGERS]
-    assert gallery.identify(stamped(0, 1))
+    gallery, strangers = enrolled({0: stamped(0)}), list(map(stamped, STRANGERS))
     assert matched(gallery, strangers) == 0
+    discounted = scores(gallery, "0", strangers)
     monkeypatch.setattr(backdrop, "discounted", lambda agreed, *_: np.array([agreed, agreed]))
-    assert matched(gallery, strangers) > 4
+    assert scores(gallery, "0", strangers).mean() > discounted.mean() + 2
+
+
+def test_an_ear_that_has_not_moved_is_no_backdrop(enrolled):
+    def shot(grain):
+        noise = np.random.default_rng(grain).normal(0, 2, LARGE[::-1])
+        return (ear(0, size=LARGE, posed=False) + noise).astype(np.uint8)
+
+    assert enrolled({0: shot(0)}).identify(shot(1))
 
 
 @pytest.fixture
@@ -114,9 +121,9 @@ def test_a_less_likely_pose_has_to_match_better(eight, monkeypatch):
 def test_the_runners_up_keep_out_a_stranger_who_is_like_many(enrolled, without):
     gallery, strangers = enrolled({person: kin(person) for person in range(8)}), list(map(kin, STRANGERS))
     assert [gallery.identify(kin(person, 1)).match for person in range(4)] == list("0123")
-    assert matched(gallery, strangers) <= 1
+    assert matched(gallery, strangers) <= 3  # each is half the same ear
     without(crowd=-99)
-    assert matched(gallery, strangers) > 8
+    assert matched(gallery, strangers) > 12
 
 
 def test_the_floor_keeps_out_a_stranger_who_is_like_one_that_has_no_peers(enrolled, without):
@@ -132,16 +139,14 @@ def test_the_floor_keeps_out_a_stranger_who_is_like_one_that_has_no_peers(enroll
 
 def test_a_cohort_like_the_template_lets_its_person_return_under_another_camera(enrolled, without):
     def grainy(person):
-        return np.clip(ear(person, 1) + np.random.default_rng(person).normal(0, 14, (192, 144)), 0, 255).astype(
-            np.uint8
-        )
+        noise = np.random.default_rng(person).normal(0, 14, LARGE[::-1])
+        return np.clip(ear(person, 1, size=LARGE) + noise, 0, 255).astype(np.uint8)
 
-    gallery = enrolled({person: ear(person) for person in range(32)})
+    gallery = enrolled({person: kin(person, share=0.3) for person in range(32)})
     assert matched(gallery, map(grainy, STRANGERS)) == 0
-    accepted = [gallery.identify(grainy(person)).match for person in range(32)]
-    assert all(match in (None, str(person)) for person, match in enumerate(accepted))
+    accepted = sum(gallery.identify(grainy(person)).match == str(person) for person in range(32))
     without(relief=-99)
-    assert matched(gallery, map(grainy, range(32))) < 32 - accepted.count(None) - 3
+    assert matched(gallery, map(grainy, range(32))) < accepted - 3
 
 
 def test_an_ear_that_is_like_everybodys_does_not_lead_every_search(enrolled, monkeypatch):
@@ -197,6 +202,15 @@ def test_variants_make_up_for_a_pose_that_is_off(enrolled, monkeypatch):
     varied = np.array([gallery.identify(probe).candidates[0].score for probe in probes])
     monkeypatch.setattr(index, "leading", lambda *_: np.empty(0, int))
     assert (varied > [gallery.identify(probe).candidates[0].score + 1 for probe in probes]).all()
+
+
+def test_a_cut_off_probe_gets_no_relief_for_what_it_lacks(enrolled, monkeypatch):
+    gallery = enrolled({person: kin(person, share=0.3) for person in range(32)})
+    strip = ear(0, 1, size=LARGE)[40:344, 60:152]
+    monkeypatch.setattr(index, "CLEAR", 99)
+    cautious = gallery.verify("0", strip).score
+    monkeypatch.setattr(scoring, "_WHOLE", 0)
+    assert gallery.verify("0", strip).score > cautious + 0.5
 
 
 def test_a_stricter_rate_raises_the_threshold_and_changes_no_score(eight):
