@@ -79,7 +79,7 @@ def _reader(build: ReaderConfig, seed: int) -> int:
 
 def _small_picture(seed: int) -> int:
     bench = ReaderBench(Config(), ReaderConfig(chainlets=False))
-    frame = bench.frame(PATTERNS["waves"](np.random.default_rng(seed), 24, 16), Output.EQUALIZED, True)
+    frame = bench.frame(PATTERNS["waves"](np.random.default_rng(seed), 24, 16), Output(0), True)
     bench.run(bench.script([bench.exchange(frame)]), Cocotb())
     return 0
 
