@@ -19,7 +19,7 @@ SCORED_AT_ONCE = 1024  # pictures
 # A shortlist holds so many pictures or a 64th of all, whichever is more; and at least so many people.
 SHORTLIST_PICTURES, SHORTLIST_PEOPLE = 80, 20
 # Its head is scored first. A search ends there if somebody's score is so far above the default threshold.
-HEAD_PICTURES, HEAD_PEOPLE, CLEAR = 28, 8, 3.0
+HEAD_PICTURES, HEAD_PEOPLE, CLEAR = 28, 8, 1.5
 HEAD, LISTED, ASKED = 1, 2, 4
 """Why a person is scored. One who is only asked for is no runner-up, so that nobody else's score changes."""
 _VARIANT_BYTES = len(CHANGES) * TEMPLATE.itemsize

@@ -39,11 +39,17 @@ def padded(cells: Cells, inside: NDArray[np.bool_]) -> NDArray[np.int16]:
             mean[value] += cells.flat[at * values + value]
     mean //= max(count, 1)
     out = np.zeros((rows + 2, columns + 2, values + 3 & ~3), np.int16)
+    depth, flat = out.shape[2], cells.ravel()
     for row in range(rows + 2):
+        first, line = min(max(row - 1, 0), rows - 1) * columns, out[row].ravel()
+        source, target = flat[first * values :], line[depth:]
+        for at in range(columns * values if depth == values else 0):  # most cells are just copied
+            target[at] = source[at]
         for column in range(columns + 2):
-            y, x = min(max(row - 1, 0), rows - 1), min(max(column - 1, 0), columns - 1)
-            for value in range(values):
-                out[row, column, value] = cells[y, x, value] if inside[y * columns + x] else mean[value]
+            cell = first + min(max(column - 1, 0), columns - 1)
+            if depth != values or not (inside[cell] and 0 < column <= columns):
+                for value in range(values):
+                    line[column * depth + value] = flat[cell * values + value] if inside[cell] else mean[value]
     return out
 
 

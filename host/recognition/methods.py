@@ -25,6 +25,7 @@ TABLE = {
 }
 _EXTRAS = {"chainlets": CHAINLETS, "moments": MOMENTS}
 _CELLS = centres(detections.ROWS, detections.COLUMNS)
+_CORNERS = _CELLS[:, [0, detections.COLUMNS - 1, -detections.COLUMNS, -1]]
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,12 @@ class Method:
 
     def cells(self, ear: Detection, width: int, height: int) -> tuple[list[NDArray[np.int16]], NDArray[np.bool_]]:
         """Return each channel's padded cells for an ear in a picture of this size, and which places lie in it."""
-        x, y = ear.pose.reshape(2, 3) @ _CELLS
-        inside = (x >= 0) & (y >= 0) & (x < width * UNIT * POSE.one) & (y < height * UNIT * POSE.one)
+
+        def in_picture(points: NDArray[np.int64]) -> NDArray[np.bool_]:
+            x, y = ear.pose.reshape(2, 3) @ points
+            return (x >= 0) & (y >= 0) & (x < width * UNIT * POSE.one) & (y < height * UNIT * POSE.one)
+
+        inside = np.ones(_CELLS.shape[1], bool) if in_picture(_CORNERS).all() else in_picture(_CELLS)
         cells = {
             channel: descriptor.padded(channel.cells(ear.outputs[channel.output], **self.settings), inside)
             for channel in set(self.channels)

@@ -53,7 +53,7 @@ class Recogniser:
             if any(output not in ear.outputs for ear in found.ears for output in self.method.outputs):
                 raise AuricleError(f"{self.method.name} needs detections with the outputs {self.method.outputs.name}")
         else:
-            photo = self._framed(subject.trimmed(seen))
+            photo = self._framed(subject.filled(subject.trimmed(seen)))
             found = engines.read(self.engine, photo.picture, self.method.outputs)
         ears, flaw = subject.choose(found, photo)
         poses = tuple(self.prior.describe(self.method, ear, found.width, found.height) for ear in ears)

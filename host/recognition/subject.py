@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from auricle.golden import CELL
@@ -17,6 +18,7 @@ _FOUND = -5 * EVIDENCE.one // 2  # the least evidence for an ear that fills the 
 _PER_HALVING = 2 * EVIDENCE.one  # more for each halving of its size below half of the picture
 _LARGEST = 1.35  # an ear's height, in sides of the picture
 _CLEARLY_LARGER = 1.35
+_CORNERS = (0.1, 0.7)  # of a turned picture's area, least and most
 _CROP = 0.65  # ear heights from the centre to each side
 
 
@@ -36,6 +38,24 @@ def trimmed(photo: Photo) -> Photo:
     if min(len(rows), len(columns)) < 3 * CELL:
         return photo
     return part(photo, columns[0], rows[0], columns[-1] + 1, rows[-1] + 1)
+
+
+def filled(photo: Photo) -> Photo:
+    """Continue a picture that has been turned into its four plain corners, whose edges would outshine any ear."""
+    picture, (height, width) = photo.picture, photo.picture.shape
+    corners = [(x, y) for x in (0, width - 1) for y in (0, height - 1)]
+    greys = [int(picture[y, x]) for x, y in corners]
+    if max(greys) - min(greys) > 1 or min(width, height) < SMALLEST_SIDE:
+        return photo
+    plain = np.zeros((height + 2, width + 2), np.uint8)
+    for corner in corners:
+        cv2.floodFill(picture.copy(), plain, corner, 0, 1, 1, cv2.FLOODFILL_MASK_ONLY | cv2.FLOODFILL_FIXED_RANGE | 4)
+    outside = cv2.dilate(plain[1:-1, 1:-1], np.ones((5, 5), np.uint8))
+    if not _CORNERS[0] < outside.mean() < _CORNERS[1]:
+        return photo
+    _, nearest = cv2.distanceTransformWithLabels(outside, cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    continued = cv2.blur(picture[outside == 0][nearest - 1], (max(width, height) // 8 | 1,) * 2)  # without streaks
+    return Photo(np.where(outside, continued, picture), photo.region)
 
 
 def part(photo: Photo, left: float, top: float, right: float, bottom: float) -> Photo:

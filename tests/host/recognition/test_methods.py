@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from auricle import golden
 from auricle.golden import Config, Output
-from auricle.host import AuricleError, Gallery
-from auricle.host.recognition import GALLERY_METHODS
+from auricle.host import AuricleError, Gallery, images
+from auricle.host.recognition import GALLERY_METHODS, subject
 from auricle.host.recognition.methods import Method
 from auricle.host.recognition.prior import shipped
 from auricle.host.synthetic import ear
@@ -59,6 +60,15 @@ def test_both_ears_may_share_a_name(enrolled):
 
 def test_plain_margins_change_nothing(eight):
     assert eight.scores(np.pad(ear(3, 2), ((0, 90), (100, 30)))) == eight.scores(ear(3, 2))
+
+
+def test_a_turned_photos_plain_corners_are_filled_from_its_edges():
+    picture = ear(3, 2, size=(288, 384))
+    turned = np.asarray(Image.fromarray(picture).rotate(30, expand=True))
+    result = subject.filled(images.whole(turned)).picture
+    assert result[turned == 0].min() >= picture.min() > 0
+    assert np.array_equal(result[150:-150, 150:-150], turned[150:-150, 150:-150])
+    assert subject.filled(images.whole(picture)).picture is picture
 
 
 def test_the_locator_chooses_the_bright_ear_of_two(enrolled):
