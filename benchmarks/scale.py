@@ -18,7 +18,7 @@ from auricle.host.images import labels
 from auricle.host.synthetic import ear
 from benchmarks.timing import AURICLE, process, quickest
 
-STEPS = (100, 1_000, 5_000, 10_000)
+STEPS = (100, 1_000, 10_000)
 ENROLLED = 2  # pictures of each person
 QUERIES = 30
 
@@ -71,7 +71,7 @@ def grow(root: Path, folders: list[Path]) -> Path:
         "That process's peak memory, MB": [f"{peak:.0f}" for peak in peaks],
         "`Gallery.enroll` one more, ms": [f"{1000 * seconds:.0f}" for seconds in additions],
         "`Gallery.remove` them, s": [f"{seconds:.2f}" for seconds in removals],
-        "`Gallery.duplicates`, s": [f"{seconds:.1f}" for seconds in searches] + [""] * 2,
+        "`Gallery.duplicates`, s": [f"{seconds:.1f}" for seconds in searches] + [""] * (len(STEPS) - 2),
     }
     for title, cells in rows.items():
         print(f"| {title} | {' | '.join(cells)} |", flush=True)
