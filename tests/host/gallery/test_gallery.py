@@ -133,6 +133,8 @@ def test_a_search_scores_only_the_shortlist_and_top_widens_it(monkeypatch):
         "SCORED_AT_ONCE": 5,
         "SHORTLIST_PICTURES": 7,
         "SHORTLIST_PEOPLE": 3,
+        "HEAD_PICTURES": 5,
+        "HEAD_PEOPLE": 2,
     }.items():
         monkeypatch.setattr(index, name, value)
     gallery = Gallery()

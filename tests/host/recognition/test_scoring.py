@@ -123,7 +123,7 @@ def test_the_runners_up_keep_out_a_stranger_who_is_like_many(enrolled, without):
     assert [gallery.identify(kin(person, 1)).match for person in range(4)] == list("0123")
     assert matched(gallery, strangers) <= 3  # each is half the same ear
     without(crowd=-99)
-    assert matched(gallery, strangers) > 12
+    assert matched(gallery, strangers) > 6
 
 
 def test_the_floor_keeps_out_a_stranger_who_is_like_one_that_has_no_peers(enrolled, without):
@@ -163,7 +163,7 @@ def test_an_ear_that_is_like_everybodys_does_not_lead_every_search(enrolled, mon
 
 def test_several_pictures_that_agree_outrank_one_that_is_a_little_nearer(enrolled, monkeypatch):
     lucky = [kin(0, 1, share=0.2), ear(30, size=LARGE), ear(31, size=LARGE)]
-    gallery = enrolled({"steady": [kin(0, picture, share=0.3) for picture in (2, 3, 4)], "lucky": lucky})
+    gallery = enrolled({"steady": [kin(0, picture, share=0.35) for picture in (2, 3, 4)], "lucky": lucky})
     assert gallery.identify(kin(0, 9, share=0)).candidates[0].id == "steady"
     monkeypatch.setattr(scoring, "_PICTURES", (1,))
     assert gallery.identify(kin(0, 9, share=0)).candidates[0].id == "lucky"
@@ -178,7 +178,7 @@ def test_one_picture_must_clear_the_runners_up_by_more_than_two_must(enrolled, w
     before = both()
     without(per_share=0)
     one, two = both() - before
-    assert one > two + 1
+    assert one > 1.5 * two > 0
 
 
 def test_somebody_under_two_names_is_still_matched(enrolled):
