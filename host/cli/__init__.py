@@ -1,5 +1,7 @@
 """The `auricle` command. Each subcommand is the `command` of the module of its name, imported only when it runs."""
 
+import atexit
+import gc
 import importlib
 import logging
 import os
@@ -131,6 +133,7 @@ class Commands(click.Group):
 @click.version_option(package_name="auricle")
 def main() -> None:
     """Recognise people by their ears, with an FPGA feature extractor."""
+    atexit.register(gc.freeze)  # or the last collections walk all of numba's objects
     logger = logging.getLogger("auricle")
     logger.setLevel(logging.INFO)
     logger.addHandler(NOTICES)

@@ -3,11 +3,11 @@
 import io
 import logging
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import regex
 from PIL import Image
 
 from auricle.host import batch
@@ -18,7 +18,7 @@ from auricle.host.images import Picture, nameplates
 from auricle.host.text import printable
 
 _LONGEST = 60  # characters of up to four bytes, of the 255 that a folder's name may have
-_DEVICE = regex.compile(r"con|prn|aux|nul|(com|lpt)\d", regex.IGNORECASE)  # on Windows
+_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # on Windows
 _OWN_FOLDER = 0o700
 
 logger = logging.getLogger(__name__)
@@ -54,6 +54,8 @@ def write(records: Records, target: Path, shown: bool) -> dict[str, Path]:
 
 def _folder_names(names: Iterable[str]) -> Iterator[str]:
     """Keep only letters and digits, and keep names apart on a disk that ignores case."""
+    import regex  # here, since it would add to every command's start
+
     taken: dict[str, int] = {}
     for name in names:
         plain = regex.sub(r"[^\p{L}\p{M}\p{N} -]+", "_", printable(name))[:_LONGEST].strip("_- ") or "person"

@@ -33,7 +33,9 @@ def padded(cells: Cells, inside: NDArray[np.bool_]) -> NDArray[np.int16]:
     Zeros bring a cell's values to a multiple of four.
     """
     rows, columns, values = cells.shape
-    mean, count = np.zeros(values, np.int64), inside.sum()
+    mean, count = np.zeros(values, np.int64), 0
+    for each in inside:  # numba's `sum` would make every run import SciPy
+        count += each
     for at in range(inside.size if count < inside.size else 0):
         for value in range(values if inside[at] else 0):
             mean[value] += cells.flat[at * values + value]

@@ -281,7 +281,9 @@ def test_every_command_has_help(command, auricle):
 def test_help_and_identify_import_only_what_they_need(enrolled, photos):
     assert "numpy" not in modules_after("--help")
     heavy = {"sklearn", "matplotlib", "myhdl", "cocotb"}
-    assert not heavy.intersection(modules_after("identify", enrolled, photos / "probes/001_2.png"))
+    words = "identify", enrolled, photos / "probes/001_2.png"
+    assert not heavy.intersection(modules_after(*words))
+    assert not {"scipy.linalg", "regex"}.intersection(modules_after(*words))  # now that nothing is left to compile
 
 
 def test_progress_shows_on_a_terminal_only():
