@@ -57,8 +57,11 @@ SKETCH = _mesh(2 * _STRIDE, 3, 5, 2)
 """A quarter of the blocks, at a seventh of the shifts: enough to choose a shortlist."""
 SKETCHED = np.searchsorted(FULL.places, SKETCH.places)
 
-_apart = np.subtract(np.indices((ROWS, COLUMNS)).reshape(2, -1, 1), np.array(np.divmod(FULL.places, COLUMNS))[:, None])
-USED = (abs(_apart).max(axis=0) <= _REACH).any(axis=1)
+_rows, _columns = (
+    abs(np.arange(size)[:, None] - at) <= _REACH
+    for size, at in zip((ROWS, COLUMNS), np.divmod(FULL.places, COLUMNS), strict=True)
+)
+USED = (_rows @ _columns.T).ravel()
 """Whether any of a template's blocks can reach each place."""
 
 ZONE = (FULL.regions @ _RADII[FULL.places] / FULL.regions.sum(axis=1)).argsort().argsort() * ZONES // len(FULL.regions)
