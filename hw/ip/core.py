@@ -14,7 +14,7 @@ from auricle.hw.config import CoreConfig
 from auricle.hw.core import core_verilog
 from auricle.hw.ip.axi_lite import AxiLite
 from auricle.hw.ip.bank import Controls, register_bank
-from auricle.hw.ip.description import Exchange, Ip
+from auricle.hw.ip.description import Exchange, Ip, framed
 from auricle.hw.lib.signals import Logic, bit
 from auricle.hw.ports import Events, Settings
 from auricle.hw.timing import longest_silence
@@ -43,12 +43,10 @@ def describe(config: Config, build: CoreConfig, frames: Sequence[NDArray[np.uint
 
 
 def _exchange(pixels: NDArray[np.uint8], config: Config, build: CoreConfig) -> Exchange:
-    def picture(lines: NDArray[np.uint8]) -> list[bytes]:
-        return [line.tobytes() for line in lines] if build.framing == "video" else [lines.tobytes()]
-
     features = golden.extract(pixels[None], config, build.outputs)
     packets = {f"m_axis_{FIELDS[output]}": [encode(output, features[output])] for output in build.outputs}
-    packets |= {"s_axis": picture(pixels), "m_axis_equalized": picture(features[Output.EQUALIZED][0])}
+    packets["s_axis"] = framed(pixels, build.framing)
+    packets["m_axis_equalized"] = framed(features[Output.EQUALIZED][0], build.framing)
     return Exchange(registers.settings(config, pixels.shape[1], len(pixels), build.outputs), packets)
 
 

@@ -17,6 +17,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from auricle.golden.contract.registers import Register
 
 
@@ -28,6 +31,11 @@ class Exchange(NamedTuple):
 
     settings: Mapping[str, Any]
     packets: Mapping[str, Sequence[bytes]]
+
+
+def framed(lines: NDArray[np.uint8], framing: str) -> list[bytes]:
+    """Cut a picture's bytes into packets: one a line for video, and otherwise one in all."""
+    return [line.tobytes() for line in lines] if framing == "video" else [lines.tobytes()]
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from auricle.golden.contract.streams import FIELDS
 from auricle.golden.filters import FILTER_WORDS
 from auricle.golden.reader import reduced
 from auricle.hw.config import ReaderConfig
-from auricle.hw.ip.description import Exchange, Ip
+from auricle.hw.ip.description import Exchange, Ip, framed
 from auricle.hw.reader import LONGEST_SILENCE, RESET_CLOCKS, reader_verilog
 
 SAMPLE_SIZES = ((9, 13), (2, 385), (16, 16))  # too small for an ear, since Icarus takes minutes over one
@@ -55,8 +55,7 @@ def _records() -> dict[str, list[str]]:
 
 
 def _exchange(picture: NDArray[np.uint8], config: Config, build: ReaderConfig) -> Exchange:
-    lines, outputs = build.lines(picture), Output.ORIENTATION
-    sent = [line.tobytes() for line in lines] if build.framing == "video" else [lines.tobytes()]
+    sent, outputs = framed(build.lines(picture), build.framing), Output.ORIENTATION
     due = readout.encode(golden.read(picture, config, outputs), outputs, reduced(picture))
     settings = registers.settings(config, picture.shape[1], len(picture), outputs) | {"picture": 1}
     return Exchange(settings, {"s_axis": sent, "m_axis": [due]})
