@@ -129,6 +129,17 @@ def delay(clock: Wire, early: Wire, late: Wire, *, clocks: int) -> Logic:
 
 
 @block
+def own_copy(clock: Wire, early: Wire, late: Wire) -> Logic:
+    """Repeat a word a clock later, in a register that synthesis does not merge with its twins."""
+
+    @always(clock.posedge)
+    def unshared() -> None:  # verilog.py finds it by this name
+        late.next = early
+
+    return unshared
+
+
+@block
 def spacing(clock: Wire, starting: Wire, spaced: Wire) -> Logic:
     """Tell whether a line may start on the next clock, given the clocks on which lines have been `starting`."""
     recent = word(LINE_PERIOD - 2)

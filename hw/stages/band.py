@@ -3,8 +3,8 @@
 from myhdl import always, block, modbv
 
 from auricle.golden import Config
-from auricle.hw.lib.signals import Logic, Wire, words
-from auricle.hw.lib.stream import Raster, delay
+from auricle.hw.lib.signals import Logic, Wire, word, words
+from auricle.hw.lib.stream import MARKS, Raster, delay, own_copy
 
 
 def zero_bits(config: Config) -> int:
@@ -18,6 +18,7 @@ def band(clock: Wire, source: Raster, values: Raster, inside: Raster, *, index: 
     lanes, bands = source.lanes, config.bands
     brighter = config.top if config.outside == "clamp" else 0
     scaled = words(lanes, 12)  # the band's number over the value
+    marks = word(MARKS)
 
     @always(clock.posedge)
     def stretch() -> None:
@@ -40,4 +41,5 @@ def band(clock: Wire, source: Raster, values: Raster, inside: Raster, *, index: 
             else:
                 values.data[i].next = 0
 
-    return stretch, delay(clock, source.marks, values.marks, clocks=2)
+    # The bands run in step, so synthesis would give them one set of marks and addresses, wired across the whole chip.
+    return stretch, delay(clock, source.marks, marks, clocks=1), own_copy(clock, marks, values.marks)

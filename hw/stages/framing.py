@@ -1,6 +1,6 @@
 """Checks each arriving frame against its settings, and drops one that is malformed."""
 
-from myhdl import Signal, always, always_comb, block, enum
+from myhdl import always, always_comb, block
 
 from auricle.golden import CELL
 from auricle.golden.contract.build import Cause
@@ -13,6 +13,9 @@ from auricle.hw.lib.stream import BOTTOM, LAST, MARKS, Channel, joined, unjoin
 from auricle.hw.ports import SIZE_BITS, Axis, Events, Settings
 
 SIZE, SHORT, LONG, EARLY_START, NO_START = (int(cause) for cause in Cause)
+# A bit for each state. An enum would be compared in full, which is too slow for the decision to take a beat.
+STATES = 7
+IDLE, MEASURE, JUDGE, WAIT, BODY, CLOSE, SKIP = range(STATES)
 WAITING_BEATS = 16  # a camera cannot wait for the 5 clocks in which its frame's size is judged
 
 
@@ -36,8 +39,7 @@ def framing(
 ) -> Logic:
     """Pass on one beat a clock, with 5 clocks between frames."""
     video = build.framing == "video"
-    states = enum("IDLE", "MEASURE", "JUDGE", "WAIT", "BODY", "CLOSE", "SKIP", encoding="one_hot")
-    state = Signal(states.IDLE)
+    state = word(STATES)
     head, given = Axis(len(port.tdata), user=True), Settings()  # the oldest beat, and the settings that it came with
     fresh = bit()  # `head` is the frame's first beat
     idle, intruder, step, restart, fits, ended = (bit() for _ in range(6))
@@ -46,21 +48,21 @@ def framing(
     @always_comb
     def decode() -> None:
         intruder.next = video and head.tuser and not fresh
-        idle.next = state == states.IDLE
-        restart.next = state == states.MEASURE
+        idle.next = state[IDLE]
+        restart.next = state[MEASURE]
 
     @always_comb
     def accept() -> None:
-        head.tready.next = not intruder and (state == states.SKIP or (state == states.BODY and arrival.room))
-        step.next = not intruder and state == states.BODY and arrival.room and head.tvalid
+        head.tready.next = not intruder and (state[SKIP] or (state[BODY] and arrival.room))
+        step.next = not intruder and state[BODY] and arrival.room and head.tvalid
 
     @always(clock.posedge)
     def follow() -> None:
         due = marks[LAST] and (video or marks[BOTTOM])  # where `tlast` belongs
         arrival.valid.next = step
         arrival.data.next = head.tdata
-        arrival.commit.next = state == states.CLOSE
-        events.accepted.next = state == states.CLOSE
+        arrival.commit.next = state[CLOSE]
+        events.accepted.next = state[CLOSE]
         events.dropped.next = False
         ended.next = False
         arrival.abort.next = ended
@@ -69,50 +71,50 @@ def framing(
         if head.tvalid and head.tready:
             fresh.next = False
 
-        if state == states.IDLE:
+        if state[IDLE]:
             fresh.next = True
             if head.tvalid and (head.tuser or not video):
-                state.next = states.MEASURE
+                state.next = 1 << MEASURE
             elif head.tvalid:
                 events.dropped.next = True
                 events.cause.next = NO_START
-                state.next = states.SKIP
-        elif state == states.MEASURE:
-            state.next = states.JUDGE
-        elif state == states.JUDGE:
-            state.next = states.WAIT
-        elif state == states.WAIT:
+                state.next = 1 << SKIP
+        elif state[MEASURE]:
+            state.next = 1 << JUDGE
+        elif state[JUDGE]:
+            state.next = 1 << WAIT
+        elif state[WAIT]:
             arrival.beats.next = 0
             if not fits:
                 events.dropped.next = True
                 events.cause.next = SIZE
-                state.next = states.SKIP
+                state.next = 1 << SKIP
             elif arrival.vacant:
-                state.next = states.BODY
-        elif state == states.BODY:
+                state.next = 1 << BODY
+        elif state[BODY]:
             if head.tvalid and intruder:
                 ended.next = True
                 events.dropped.next = True
                 events.cause.next = EARLY_START
-                state.next = states.IDLE
+                state.next = 1 << IDLE
             elif step and head.tlast != due:
                 ended.next = True
                 events.dropped.next = True
                 events.cause.next = LONG
-                state.next = states.SKIP
+                state.next = 1 << SKIP
                 if head.tlast:
                     events.cause.next = SHORT
                     if not video:
-                        state.next = states.IDLE
+                        state.next = 1 << IDLE
             elif step and marks[LAST] and marks[BOTTOM]:
-                state.next = states.CLOSE
-        elif state == states.CLOSE:
-            state.next = states.IDLE
+                state.next = 1 << CLOSE
+        elif state[CLOSE]:
+            state.next = 1 << IDLE
         elif head.tvalid and (intruder or (head.tlast and not video)):
-            state.next = states.IDLE
+            state.next = 1 << IDLE
 
         if reset:
-            state.next = states.IDLE
+            state.next = 1 << IDLE
             events.accepted.next = False
             events.dropped.next = False
 
