@@ -14,6 +14,8 @@ BUILD_FLAGS = {
     "icarus": [],
     "verilator": ["-Wno-fatal", "-CFLAGS", "-O0", "--output-split", "0", "--trace-max-array", "64"],
 }
+# Icarus frees megabytes of the reader's threads on every clock. Unless glibc keeps them, half its time is page faults.
+KEEP_HEAP = {"MALLOC_TOP_PAD_": str(1 << 24)}
 
 
 def run(
@@ -43,7 +45,7 @@ def run(
             waves=waves is not None,
             test_args=["--trace-file", dump] if waves and simulator == "verilator" else [],
             plusargs=[f"+dumpfile_path={dump}"] if waves else [],
-            extra_env={"COCOTB_REWRITE_ASSERTION_FILES": ""},
+            extra_env={"COCOTB_REWRITE_ASSERTION_FILES": "", **KEEP_HEAP},
             seed=0,
         )
         tests, failures = get_results(results)
