@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import click
-import numpy as np
 
 from auricle.hw.stages import apart
 from auricle.hw.stages.alone import STAGES
@@ -23,7 +22,17 @@ from auricle.sim.tools.faults import Fault
 # What is not a raster stage is tested in the whole core. Each is the start of its signals' names there.
 CONTROL = ("framing", "equalize_ring", "equalize_histogram", "equalize_table", "equalize_replay", "outputs", "resets")
 TARGETS = (*(stage for stage in STAGES if stage != "equalize"), "core", *apart.STAGES)
-PARTS = {"warp": ("place", "warp"), "choose": ("insert", "choose"), "correlate": ("_filters",)}  # of a reader's stage
+# Likewise for those of the reader's stages that are not just the block of their name.
+PARTS = {
+    **dict.fromkeys(apart.CAPTURES, ("capture_", "reduced_size_")),
+    "warp": ("place_", "warp_"),
+    "views": tuple(
+        f"views_{part}"
+        for part in ("asked", "begun", "busy", "ended", "room", "searching", "look_inner", "look_source", "queue")
+    ),
+    "choose": ("insert_", "choose_"),
+    "correlate": ("_filters_",),
+}
 
 Run = tuple[Script, Callable[[Script], object]]
 
@@ -46,10 +55,10 @@ def core_mutants(count: int, seed: int) -> tuple[list[Fault], list[Run]]:
 def apart_mutants(name: str, count: int, seed: int) -> tuple[list[Fault], list[Run]]:
     """Half as many faults go into a reader's stage, and none into the neighbours that it brings."""
     sound = ApartBench(name).design
-    own = tuple(f"{name}_apart_{block}_" for block in PARTS.get(name, (name,)))
+    own = tuple(f"{name.partition('_')[0]}_apart_{block}" for block in PARTS.get(name, (f"{name}_",)))
     chosen = faults.choose(sound, -(-count // 2), seed, own)
     bench = ApartBench(name, faults.plant(sound, chosen))
-    cases = list(apart_cases.CASES[name](bench, np.random.default_rng(0)))
+    cases = apart_cases.draw(bench)
     return chosen, [(bench.script(cases), partial(bench.run, cases, simulator=Compiled()))]
 
 

@@ -10,25 +10,38 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from auricle.golden import BINS, CELL
-from auricle.golden.contract.detections import CONVINCING, PLAUSIBLE, TILE_COLUMNS, TILE_HEIGHT, TILE_ROWS, TILE_WIDTH
+from auricle.golden.contract.detections import (
+    BROAD,
+    CONVINCING,
+    FINE,
+    PLAUSIBLE,
+    TILE_COLUMNS,
+    TILE_HEIGHT,
+    TILE_ROWS,
+    TILE_WIDTH,
+)
 from auricle.golden.contract.formats import EVIDENCE, POSE, POSITION
+from auricle.golden.contract.limits import PICTURE_SIDE
 from auricle.golden.filters import FILTERS, REFINERS, synthetic_filters, weights_of
-from auricle.golden.reader import ROUNDS, SLIDER_PITCH
+from auricle.golden.reader import LARGE_EAR, ROUNDS, SHORTEST_SIDE, SLIDER_PITCH
 from auricle.golden.stages import bandpass, choose, levels, normalize, overlap, reduce, refine, slide, warp
 from auricle.golden.stages.choose import CANDIDATE, SCORE, SLOTS
 from auricle.golden.stages.orientation import orientation
-from auricle.golden.views import MARGIN, make_room
+from auricle.golden.views import ALIGNED, MARGIN, align, look, make_room
 from auricle.hw.lib.stream import BOTTOM, FIRST, LAST, TOP, VALID
 from auricle.hw.locate import TAKEN
+from auricle.hw.stages.apart import CAPTURES, STAGES
 from auricle.hw.stages.bandpass import BANDPASS_CLOCKS, SHIFTS
 from auricle.hw.stages.correlate import AHEAD, GROUPS
 from auricle.hw.stages.levels import STORE_CLOCKS
-from auricle.hw.stages.shapes import BROAD_TILE, POSE_FIELDS, Candidate
+from auricle.hw.stages.shapes import BROAD_TILE, POSE_FIELDS, SEARCH, Candidate
 from auricle.hw.stages.warp import PLACE_CLOCKS, WARP_CLOCKS
-from auricle.sim.benches.apart_bench import ApartBench, Case
+from auricle.sim.benches.apart_bench import ApartBench, Case, by_port, stalled
 from auricle.sim.benches.bench import Simulator
+from auricle.sim.benches.capture_cases import capture_cases
 from auricle.sim.benches.harness import Script
 from auricle.sim.benches.patterns import PATTERNS, Pixels
+from auricle.sim.benches.readout_cases import aligned_view, cut_cases, picture_view, readout_cases
 
 Array = NDArray[Any]
 FIELDS = tuple(vars(Candidate()))
@@ -166,6 +179,44 @@ def normalize_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
         yield Case(f"{columns}x{rows} cells of up to {most}", script, {"value": out})
 
 
+def views_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    for height, width in ((4, PICTURE_SIDE), (37, 43)):
+        picture, view = PATTERNS["noise"](rng, height, width), picture_view(width, height)
+        held = {"picture_width": width, "picture_height": height}
+        # The queue fills and must hold the warp back. The first time, a reset must then empty it.
+        blocked = [bench.beats(1, **view, **held), stalled(bench.steps(clocks=1200, **held))]
+        steps = [*_pairs(bench, picture), *[*blocked, bench.reset()] * (width == PICTURE_SIDE), *blocked]
+        steps += [bench.steps(clocks=2 * picture.size, **held)]
+        due: dict[str, Any] = {"pixels_value": picture, "pixels_outputs": 0 * picture}
+        due["cleared_rows"] = np.ma.masked_all(1 + (width == PICTURE_SIDE), int)
+        yield Case(f"the picture, {width}x{height}", steps, due)
+
+    room, bands = make_room(), np.empty(ALIGNED, np.uint8)
+    room.store[:] = _stored(picture)
+    for band, outputs, rows, columns in ((FINE, 0b010, 2, 3), (BROAD, 0b101, 3, 2)):
+        pose = (rng.integers(-40, 40, 6) * [1, 1, 0, 1, 1, 0] + [0, 0, 9, 0, 0, 12]).astype(np.int32) * POSE.one
+        align(room, width, height, pose, bands)
+        top, left = rng.integers(90, 130, 2).tolist()
+        tile = bands[band, top : top + 9, left : left + 11].copy()
+        view = aligned_view(pose, band, top, left, *tile.shape)
+        last = np.arange(tile.size) == tile.size - 1
+        due = {"pixels_value": tile, "pixels_last": last, "pixels_outputs": 0 * tile + outputs}
+        due["cleared_rows"] = np.ma.masked_all(1, int)
+        yield Case(f"a tile of band {band}", [bench.beats(1, **view, outputs=outputs, **held)], due)
+
+        features, (high, wide) = (
+            np.empty((rows, columns, BINS), np.int16),
+            CELL * np.array([rows, columns]) + 2 * MARGIN,
+        )
+        look(room, width, height, pose, SLIDER_PITCH, features)
+        view |= {"across": SLIDER_PITCH, "down": SLIDER_PITCH, "kind": SEARCH}
+        view |= {"width": wide, "height": high, "back": wide - 1, "up": high - 1}
+        steps = [bench.beats(1, **view, **held), bench.steps(60, clocks=20, room=rng.integers(0, 2, 60), **held)]
+        steps += [bench.steps(clocks=high * wide + 300, room=1, **held)]
+        due = {"features_value": features, "cleared_rows": [rows], "cleared_columns": [columns]}
+        yield Case(f"a search's view of {columns}x{rows} cells", steps, due)
+
+
 def correlate_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
     table, first = synthetic_filters().copy(), 1000
     table[first : first + 8] = rng.choice([-128, 127], (8, FILTERS))
@@ -265,6 +316,48 @@ def detect_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
         yield Case(f"list {number}", [bench.beats(3, **_fields(chosen)), bench.steps(done=1)], _fields(out[:count]))
 
 
+def _search(halves: int) -> Iterator[tuple[str, str, dict[str, int]]]:
+    """Yield the steps of the golden `locate`: what starts each, what ends it, and the state that it needs."""
+    if halves:
+        yield "frame", "framed", {"sliding": 0, "end": 0}
+    for scales in (range(slide.LARGE_SCALES), range(slide.LARGE_SCALES, slide.SCALES))[:halves]:
+        for scale in scales:
+            yield "slide", "slid", {"scale": scale, "sliding": 1, "end": 0}
+        for turn in range(len(ROUNDS)):
+            yield "rank", "listed", {"turn": turn, "last": turn == len(ROUNDS) - 1, "sliding": 0, "end": 0}
+    yield "conclude", "listed", {"turn": len(ROUNDS), "sliding": 0, "end": 1}
+
+
+def schedule_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
+    for number in range(70):
+        sides = rng.integers(SHORTEST_SIDE, PICTURE_SIDE + 1, 2)
+        if number % 5 == 0:
+            sides[rng.integers(2)] = SHORTEST_SIDE - rng.integers(2)
+        width, height = sides.tolist()
+        # The best finalist is just large and convincing enough, or falls short by one unit, or is anything.
+        best, large = rng.integers(-POSE.most, POSE.most, (1, CANDIDATE)), LARGE_EAR * max(width, height)
+        best[0, SCORE:] = rng.integers(-9999, 9999)
+        if number % 7:
+            lean = 2 * large // 3 - rng.integers(1, rng.choice([40, large // 2]))
+            best[0, [1, 4]] = rng.permutation([lean, large - lean // 2 - number % 2]) * rng.choice([-1, 1], 2)
+            best[0, SCORE] = CONVINCING - (number % 7 == 1)
+        settled = best[0, SCORE] >= CONVINCING and inspect.unwrap(choose.ear_height)(best[0]) >= large
+        search = list(_search(0 if min(width, height) < SHORTEST_SIDE else 1 if settled else 2))
+        reset = number % 3 == 2
+        search = search[: rng.integers(len(search)) + 1] if reset else search
+        held: dict[str, Any] = {"width": width, "height": height, "longer": max(width, height)}
+        steps = [bench.steps(2, clocks=[4, 1], start=[0, 1], **held)]
+        for _, end, state in search:
+            steps.append(bench.steps(clocks=8, **held))
+            held |= _fields(best) if state.get("last") else {}  # no sooner than it must
+            steps.append(bench.steps(1, 1, **{end: 1}, **held))
+        if reset:
+            steps[-1] = bench.reset()
+        orders = [{name: name == order for name in ("frame", "slide", "rank", "conclude")} for order, _, _ in search]
+        states = [state for _, _, state in search[: len(search) - reset]]
+        yield Case(f"search {number}", steps, by_port("orders", orders) | by_port("state", states))
+
+
 def overlap_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
     gx, gy = np.zeros((2, TILE_HEIGHT + 3, TILE_WIDTH + 2), np.int16)[:, :-1]
     for gradient in gx, gy:
@@ -281,13 +374,18 @@ def overlap_cases(bench: ApartBench, rng: Generator) -> Iterator[Case]:
     yield Case("a tile", [beats, bench.steps(clocks=200)], {"data": out})
 
 
-CASES: dict[str, Callable[[ApartBench, Generator], Iterator[Case]]] = {
-    name.removesuffix("_cases"): function for name, function in list(globals().items()) if name.endswith("_cases")
-}
+Cases = Callable[[ApartBench, Generator], Iterator[Case]]
+_ELSEWHERE: dict[str, Cases] = {**dict.fromkeys(CAPTURES, capture_cases), "cut": cut_cases, "readout": readout_cases}
+CASES: dict[str, Cases] = {stage: _ELSEWHERE.get(stage) or globals()[f"{stage}_cases"] for stage in STAGES}
+
+
+def draw(bench: ApartBench, seed: int = 0) -> list[Case]:
+    """Return a stage's cases. Those of seed 0 serve the tests, the planted faults and the vectors."""
+    return list(CASES[bench.stage](bench, np.random.default_rng(seed)))
 
 
 def check(stage: str, simulator: Simulator, seed: int = 0) -> None:
     """Run one stage through its cases. A difference from the golden stage is a `Mismatch`."""
     bench = ApartBench(stage)
-    cases = list(CASES[stage](bench, np.random.default_rng(seed)))
+    cases = draw(bench, seed)
     bench.run(cases, bench.script(cases), simulator)

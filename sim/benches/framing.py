@@ -1,5 +1,6 @@
 """The input protocol, as a model: which beats make a frame, and why the others are dropped."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,6 +37,11 @@ def receive(steps: Script, core: Build | ReaderBuild) -> list[Frame | int]:
 
     A reader of video counts as busy from each good frame until the script next awaits it.
     """
+    return [arrival for arrival, _ in admit(steps, core) if arrival is not None]
+
+
+def admit(steps: Script, core: Build | ReaderBuild) -> Iterator[tuple[Frame | int | None, NDArray[np.intp]]]:
+    """Yield each arrival, with the steps whose beats were let in. A frame that the steps leave unfinished is None."""
     rows = np.flatnonzero(steps["s_axis_tvalid"])
     video = core.framing == "video"
     last = steps["s_axis_tlast"][rows] != 0
@@ -45,7 +51,6 @@ def receive(steps: Script, core: Build | ReaderBuild) -> list[Frame | int]:
     def start_after(beat: int) -> int:
         return int(starts[np.searchsorted(starts, beat, "right")])
 
-    arrivals: list[Frame | int] = []
     reader = isinstance(core, ReaderBuild)
     awaited = np.cumsum(steps["mode"] == Mode.AWAIT)[rows]
     at, busy_until = 0, 0
@@ -54,7 +59,7 @@ def receive(steps: Script, core: Build | ReaderBuild) -> list[Frame | int]:
         width, height = int(first["settings_width"]), int(first["settings_height"])
         busy = awaited[at] < busy_until
         if (video and not user[at]) or busy or not core.takes(width, height):
-            arrivals.append(Cause.NO_START if video and not user[at] else BUSY if busy else Cause.SIZE)
+            yield Cause.NO_START if video and not user[at] else BUSY if busy else Cause.SIZE, rows[:0]
             at = start_after(at)
             continue
         due = line_ends(core, width, height)
@@ -64,14 +69,16 @@ def receive(steps: Script, core: Build | ReaderBuild) -> list[Frame | int]:
         if wrong.any():
             beat = at + int(wrong.argmax())
             restarted = beat > at and user[beat]
-            arrivals.append(Cause.EARLY_START if restarted else Cause.SHORT if last[beat] else Cause.LONG)
+            cause = Cause.EARLY_START if restarted else Cause.SHORT if last[beat] else Cause.LONG
+            yield cause, rows[at : beat if restarted else beat + 1]
             at = beat if restarted else start_after(beat)
             continue
         if len(wrong) == len(due):
             pixels = steps["s_axis_tdata"][rows[span]].reshape(height, -1)
             pixels = pixels[:, :: getattr(core, "pixel_bytes", 1)][:, :width]
             low, high, outputs = (int(first[f"settings_{name}"]) for name in ("low", "high", "outputs"))
-            arrivals.append(Frame(pixels, low, high, Output(outputs & ~WITH_PICTURE), outputs >= WITH_PICTURE))
+            yield Frame(pixels, low, high, Output(outputs & ~WITH_PICTURE), outputs >= WITH_PICTURE), rows[span]
             busy_until = (awaited[at] + 1) * (reader and video)
+        else:
+            yield None, rows[span]
         at = span.stop
-    return arrivals

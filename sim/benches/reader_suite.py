@@ -36,25 +36,29 @@ def sizes(reader: ReaderBench, rng: Generator, most_factor: int = MOST_FACTOR) -
     return reader.script([reader.exchange(frame, UNEVEN if k % 3 else Traffic()) for k, frame in enumerate(frames)])
 
 
+def damaged(beats: Script, rng: Generator, video: bool) -> Script:
+    """Return a frame's beats; two times in three, with a wrong mark, size or length."""
+    at, harm = int(rng.integers(len(beats))), rng.integers(9)
+    if harm in (0, 1):
+        mark = "s_axis_tuser" if video and harm else "s_axis_tlast"
+        beats[mark][at * int(rng.integers(3) > 0)] ^= 1
+    elif harm == 2:
+        beats["s_axis_tlast"][-1] = 0
+    elif harm == 3:
+        beats[rng.choice(["settings_width", "settings_height"])][0] = rng.choice([0, CAMERA_SIDE + 1, 2049])
+    elif harm == 4:
+        beats = beats[: at + 1]
+    elif harm == 5:
+        beats = bench.join([beats, beats[at:]])
+    return beats
+
+
 def broken(reader: ReaderBench, rng: Generator, episodes: int) -> Script:
     """Runs of frames with wrong marks and sizes, while the output is blocked; then frames that must be exact."""
     video, parts, good = reader.build.framing == "video", [], 0
     for _ in range(episodes):
         for _ in range(3):
-            beats = reader.beats(_earless(reader, rng), BLOCKED if video else UNEVEN)
-            at, harm = int(rng.integers(len(beats))), rng.integers(9)
-            if harm in (0, 1):
-                mark = "s_axis_tuser" if video and harm else "s_axis_tlast"
-                beats[mark][at * int(rng.integers(3) > 0)] ^= 1
-            elif harm == 2:
-                beats["s_axis_tlast"][-1] = 0
-            elif harm == 3:
-                beats[rng.choice(["settings_width", "settings_height"])][0] = rng.choice([0, CAMERA_SIDE + 1, 2049])
-            elif harm == 4:
-                beats = beats[: at + 1]
-            elif harm == 5:
-                beats = bench.join([beats, beats[at:]])
-            parts.append(beats)
+            parts.append(damaged(reader.beats(_earless(reader, rng), BLOCKED if video else UNEVEN), rng, video))
         if video:
             before, good = good, sum(isinstance(one, Frame) for one in receive(bench.join(parts), reader.build))
             parts += [reader.packet(UNEVEN)] * (good - before)

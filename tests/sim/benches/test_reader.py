@@ -100,6 +100,13 @@ def test_a_host_loads_other_filters(lean, rng):
     lean.run(lean.script([lean.load(filters), lean.exchange(frame)]), Compiled(), filters=filters)
 
 
+def test_a_small_ear_is_found_on_icarus(lean):
+    frame = lean.frame(ear(5, size=(17, 24)), Output(0), with_picture=True)  # one candidate, so the fewest clocks
+    outcome = lean.run(lean.script([lean.exchange(frame, UNEVEN)]), Cocotb())
+    assert ears_in(lean, outcome) == [1]
+    assert lean.clocks(outcome.records)[0] < 50_000, "choose a picture that is quicker with these filters"
+
+
 def test_yuyv_packets_a_pixel_at_a_time_on_icarus(rng):
     other = ReaderBench(Config(), ReaderConfig(1, "packet", "yuyv", chainlets=False))
     arrivals = other.run(reader_suite.broken(other, rng, 6), Cocotb()).arrivals
