@@ -23,7 +23,7 @@ def command(paths: tuple[Path, ...], folder: Path, core: CoreConfig | ReaderConf
     """Write stimulus, every stage's expected output, the core and self-checking Verilog benches.
 
     Photos are reduced to fit the core. Without any, a synthetic ear and test patterns serve.
-    For the reader, the expected output is each picture's packet.
+    For the reader, the expected output is each picture's packet, and the stages have cases of their own.
     """
     from auricle.host.cli.stimulus import frames
     from auricle.host.engines import announce_compilation

@@ -17,10 +17,14 @@ from auricle.hw.ip.reader import describe as describe_reader
 from auricle.hw.lib.stream import LINE_PERIOD, RESET_CLOCKS
 from auricle.hw.stages.alone import STAGES, Field, stage_verilog
 from auricle.hw.timing import longest_silence
+from auricle.sim.benches.apart_bench import ApartBench
+from auricle.sim.benches.apart_cases import CASES
+from auricle.sim.benches.apart_vectors import stage_files
 from auricle.sim.benches.harness import CHECKER, render
 from auricle.sim.benches.patterns import Pixels
 from auricle.sim.benches.simulation import stage_modules
 from auricle.sim.benches.stage_bench import Array
+from auricle.sim.tools.cosimulation import KEEP_HEAP
 from auricle.sim.tools.toolchain import SIMULATORS
 
 FORMAT = "auricle-vectors-1"
@@ -92,14 +96,22 @@ def write(folder: Path, frames: Mapping[str, Pixels], config: Config, core: Core
 
 
 def write_reader(folder: Path, pictures: Mapping[str, Pixels], config: Config, build: ReaderConfig) -> None:
-    """Likewise, with the reader's package and its bench, and each picture's packet as a file."""
-    earlier, ip = _earlier_files(folder), describe_reader(config, build, list(pictures.values()))
-    makefile = render("vectors.mk.j2", core=build, icarus=SIMULATORS["icarus"].folder, modules={})
-    files = package.files(ip) | {"Makefile": makefile.encode()}
+    """Likewise, with the reader's package and its bench, each picture's packet as a file, and each stage's cases."""
+    earlier = _earlier_files(folder)
+    with ThreadPoolExecutor(4) as pool:
+        top = pool.submit(describe_reader, config, build, list(pictures.values()))
+        benches = list(pool.map(ApartBench, CASES))
+    ip, layouts = top.result(), dict[str, object]()
+    makefile = _makefile(build, {stage: stage for stage in CASES})
+    files = package.files(ip) | {"Makefile": makefile.encode(), CHECKER.name: CHECKER.read_bytes()}
+    for bench in benches:
+        texts, described = stage_files(bench)
+        files |= {name: text.encode() for name, text in texts.items()}
+        layouts |= described
     for number, (picture, vector) in enumerate(zip(pictures.values(), ip.vectors, strict=True)):
         files[f"picture{number}.pgm"] = b"P5 %d %d 255\n" % picture.shape[::-1] + picture.tobytes()
         files[f"picture{number}.packet"] = vector.packets["m_axis"][0]
-    _replace(folder, earlier, files, _manifest(pictures, config, "reader", build, files, {}))
+    _replace(folder, earlier, files, _manifest(pictures, config, "reader", build, files, layouts))
 
 
 def _replace(folder: Path, earlier: list[Path], files: dict[str, bytes], manifest: str) -> None:
@@ -182,6 +194,12 @@ def _header(frames: Mapping[str, Pixels], config: Config) -> str:
     return render("vectors.h.j2", config=config, traces=traces, types=types)
 
 
+def _makefile(build: CoreConfig | ReaderConfig, modules: dict[str, str]) -> str:
+    """`modules` names the module of each stage's bench."""
+    icarus, reader = SIMULATORS["icarus"].folder, isinstance(build, ReaderConfig)
+    return render("vectors.mk.j2", core=build, reader=reader, icarus=icarus, modules=modules, heap=KEEP_HEAP)
+
+
 def _benches(frames: Mapping[str, Pixels], config: Config, core: CoreConfig) -> dict[str, str]:
     common = {"config": config, "core": core, "frames": len(frames), "memories": MEMORIES}
     common |= {"pixels": sum(pixels.size for pixels in frames.values()), "silence": longest_silence(core)}
@@ -192,12 +210,7 @@ def _benches(frames: Mapping[str, Pixels], config: Config, core: CoreConfig) -> 
     }
     runs["orientation_smooth"] = ("smooth", "smooth", 0, ["equalize"], "orientation_smooth")
     texts = {
-        "Makefile": render(
-            "vectors.mk.j2",
-            core=core,
-            icarus=SIMULATORS["icarus"].folder,
-            modules={name: run[0] for name, run in runs.items()},
-        ),
+        "Makefile": _makefile(core, {name: run[0] for name, run in runs.items()}),
         f"{core.name}_bench.v": render("core_bench.v.j2", **common),
     }
     for name, (_, stage, band, inputs, output) in runs.items():

@@ -1,8 +1,10 @@
 """`--top reader` in the commands, and its files in the tools that they are for."""
 
+import json
 import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -14,14 +16,18 @@ from pyEDAA import IPXACT
 
 from auricle.golden import Config
 from auricle.golden.contract import readout, registers
+from auricle.golden.contract.formats import POSE
+from auricle.golden.stages.slide import FRAMED
 from auricle.hw.config import ReaderConfig
 from auricle.hw.ip import package
 from auricle.hw.ip.reader import describe
+from auricle.hw.stages.apart import STAGES
 from auricle.sim.tools import cosimulation, toolchain
 
 pytestmark = pytest.mark.xdist_group("reader package")
 OPTIONS = ["--top=reader", "--name=ears", "--framing=packet", "--no-chainlets"]
 VERILOG = ["ears.v", "ears_axi.v", "ears_example.v"]
+PICTURE = np.random.default_rng(0).integers(0, 256, (11, 14), np.uint8)
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +37,27 @@ def ip(auricle, tmp_path_factory):
     assert result.exit_code == 0, result.stderr
     assert (folder / "ears_pynq.pyz").exists()
     return folder
+
+
+@pytest.fixture(scope="module")
+def vectors(auricle, tmp_path_factory):
+    toolchain.ensure("icarus")
+    folder = tmp_path_factory.mktemp("reader vectors")
+    Image.fromarray(PICTURE).save(folder / "small.png")
+    assert auricle("vectors", folder / "small.png", "-o", folder / "out", *OPTIONS).exit_code == 0
+    return folder / "out"
+
+
+def make(folder, *arguments):
+    return subprocess.run(["make", "-s", *arguments], cwd=folder, capture_output=True, text=True, check=False)
+
+
+@contextmanager
+def edited(path, edit):
+    text = path.read_text()
+    path.write_text("\n".join(edit(text.splitlines())) + "\n")
+    yield
+    path.write_text(text)
 
 
 def test_verilator_and_slang_find_nothing_to_warn_of(ip):
@@ -67,16 +94,41 @@ def test_the_driver_the_interrupt_and_the_filters(ip, monkeypatch):
     cosimulation.run([ip / name for name in VERILOG[:2]], "ears_axi", "reader_bench", "icarus", ip)
 
 
-def test_vectors_hold_a_pictures_packet_and_their_bench_can_fail(auricle, tmp_path):
-    toolchain.ensure("icarus")
-    picture, folder = np.random.default_rng(0).integers(0, 256, (11, 14), np.uint8), tmp_path / "vectors"
-    Image.fromarray(picture).save(tmp_path / "small.png")
-    assert auricle("vectors", tmp_path / "small.png", "-o", folder, *OPTIONS).exit_code == 0
-    np.testing.assert_array_equal(readout.decode_picture((folder / "picture0.packet").read_bytes()), picture)
-    due = folder / "ears_m_axis.hex"
-    due.write_text(due.read_text().removesuffix("001\n") + "011\n")  # one detection
-    done = subprocess.run(["make"], cwd=folder, capture_output=True, text=True, check=False)
-    assert done.returncode and f"FAIL m_axis, beat {readout.HEADER.itemsize + picture.size}:" in done.stdout
+def test_vectors_hold_a_pictures_packet_and_their_bench_can_fail(vectors):
+    np.testing.assert_array_equal(readout.decode_picture((vectors / "picture0.packet").read_bytes()), PICTURE)
+    with edited(vectors / "ears_m_axis.hex", lambda lines: [*lines[:-1], "011"]):  # one detection
+        done = make(vectors, "axi")
+    assert done.returncode and f"FAIL m_axis, beat {readout.HEADER.itemsize + PICTURE.size}:" in done.stdout
+
+
+def test_make_has_every_stages_bench_and_the_quick_ones_pass(vectors):
+    assert re.findall(r"vvp -n build/(\w+)", make(vectors, "--dry-run").stdout) == [*STAGES, "axi"]
+    quick = ["capture", "reduce", "detect", "schedule", "cut"]
+    assert make(vectors, *quick).stdout.splitlines() == [f"PASS {stage}" for stage in quick]
+
+
+@pytest.mark.parametrize(
+    ("file", "edit", "complaint"),
+    [
+        ("cut_outlet_tiles.hex", lambda lines: [*lines[:-1], f"{int(lines[-1], 16) ^ 1:x}"], "outlet_tiles_a, result"),
+        ("cut_outlet_tiles.hex", lambda lines: lines[:-1], "cut_outlet_tiles.hex x"),
+        ("cut_steps.hex", lambda lines: lines[:-1], "cut_steps.hex is missing or cut short"),
+        ("cut.v", lambda lines: [*lines[:-2], "initial force outlet_tiles_valid = 0;", *lines[-2:]], ": 0 results of"),
+        ("cut.v", lambda lines: [*lines[:-2], "initial force outlet_tiles_up = 'bx;", *lines[-2:]], "breaks rule 1"),
+    ],
+)
+def test_a_stages_bench_can_fail(vectors, file, edit, complaint):
+    with edited(vectors / "stages" / file, edit):
+        done = make(vectors, "cut")
+    assert done.returncode and complaint in done.stdout
+
+
+def test_the_manifest_tells_how_to_read_a_stages_results(vectors):
+    file = "stages/frame_outlet.hex"
+    fields = json.loads((vectors / "manifest.json").read_text())["files"][file]["fields"]
+    word = int((vectors / file).read_text().split()[0], 16)
+    first = {field["name"]: word >> field["lowest_bit"] & (1 << field["bits"]) - 1 for field in fields}
+    assert (first["outlet_y"], first["outlet_score"], first["ignored"]) == (384 * POSE.one // 2, FRAMED, 0)
 
 
 def test_simulate_runs_a_stage_of_the_reader(auricle):
