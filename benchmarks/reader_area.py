@@ -12,15 +12,28 @@ from auricle.hw.stages.apart import apart_verilog
 from auricle.hw.tools import synth
 
 READERS = {"reader": ReaderConfig(), "no-chainlets": ReaderConfig(chainlets=False)}
-# ECP5 LUT4s, flip-flops, block RAMs and multipliers. The stages that hold the store or the filters count in the wholes.
-BUDGETS = {
+# ECP5 LUT4s, flip-flops, block RAMs and multipliers. A stage counts with the neighbours that it brings.
+QUICK = {  # `make test` checks these too
+    "capture": (274, 572, 0, 2),
+    "capture_dma": (271, 522, 0, 2),
     "reduce": (216, 318, 1, 1),
+    "levels": (1_270, 1_850, 98, 2),
     "bandpass": (442, 980, 4, 0),
     "normalize": (628, 652, 5, 1),
     "frame": (214, 332, 0, 3),
     "choose": (1_860, 790, 0, 0),
     "detect": (444, 314, 0, 0),
+    "schedule": (247, 164, 0, 1),
+    "cut": (64, 26, 0, 0),
     "overlap": (328, 374, 3, 0),
+    "readout": (560, 500, 0, 1),
+}
+BUDGETS = QUICK | {
+    "warp": (2_320, 4_560, 99, 19),
+    "views": (4_120, 7_600, 114, 20),
+    "correlate": (3_620, 7_880, 36, 64),
+    "slide": (5_130, 9_310, 36, 72),
+    "refine": (2_800, 6_500, 36, 45),
     "no-chainlets": (17_000, 25_600, 172, 113),
     "reader": (21_800, 29_800, 180, 113),
 }
