@@ -25,6 +25,15 @@ EQUIVALENT = {
     "normalize_apart_normalize_centres_x[1] inverted at sdff.D": (
         "counting 0, 3, 6, 5, 4, 7, 10, 9, 8 meets each multiple of 8 on the same step, and only those are used"
     ),
+    "levels_apart_levels_take_turns_waiting[2] inverted at sdffe.D": (
+        "the smallest level's words come clocks apart, so each is then written a clock late, and again until the next"
+    ),
+    "views_apart_views_queue_fifo_stored[1] stuck at 0 at eq.A": (
+        "the queue can no longer tell that it is one word from full, which its credit never lets it be"
+    ),
+    "correlate_apart__filters_correlate_windows_lead[0] inverted at lt.A": (
+        "it is compared with AHEAD, an even number, so its lowest bit decides nothing"
+    ),
     "overlap_apart_overlap_credit_promised[5] inverted at add.A": (
         "an odd count then reads as 32 more, which only withholds room until the next byte has left"
     ),

@@ -53,10 +53,12 @@ def core_mutants(count: int, seed: int) -> tuple[list[Fault], list[Run]]:
 
 
 def apart_mutants(name: str, count: int, seed: int) -> tuple[list[Fault], list[Run]]:
-    """Half as many faults go into a reader's stage, and none into the neighbours that it brings."""
+    """No fault goes into the neighbours that a reader's stage brings."""
     sound = ApartBench(name).design
     own = tuple(f"{name.partition('_')[0]}_apart_{block}" for block in PARTS.get(name, (f"{name}_",)))
-    chosen = faults.choose(sound, -(-count // 2), seed, own)
+    if name == "cut":  # most of its registers are its ports
+        own += ("outlet_",)
+    chosen = faults.choose(sound, count, seed, own)
     bench = ApartBench(name, faults.plant(sound, chosen))
     cases = apart_cases.draw(bench)
     return chosen, [(bench.script(cases), partial(bench.run, cases, simulator=Compiled()))]

@@ -48,9 +48,9 @@ def test_a_stage_apart(stage):
     apart_cases.check(stage, Cocotb())
 
 
-def test_a_stage_bench_sees_a_wrong_bit(rng):
+def test_a_stage_bench_sees_a_wrong_bit():
     frame = ApartBench("frame")
-    first = next(apart_cases.frame_cases(frame, rng))
+    first = apart_cases.draw(frame)[0]
     with pytest.raises(Mismatch, match=r"frame, frame \d+x384, y"):
         frame.run([replace(first, due={"y": first.due["y"] ^ 1})], frame.script([first]), Cocotb())
 
