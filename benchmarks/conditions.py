@@ -1,7 +1,7 @@
 """The folders of real ears as sets of people, and harder conditions made from the hand-held photos, seeded."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -100,12 +100,16 @@ def watermarked(picture: Picture, random: np.random.Generator) -> Picture:
     return _bytes(picture + (255.0 - picture) * ink * (0.5 / 255))
 
 
-def sealed(picture: Picture, random: np.random.Generator) -> Picture:
-    """An opaque round stamp, as large as the ear."""
-    picture, (y, x) = picture.copy(), np.array(picture.shape) // 2
+def sealed(picture: Picture, random: np.random.Generator, *, by_hand: bool = False, blur: float = 0.1) -> Picture:
+    """An opaque round stamp, as large as the ear: in the middle, or wherever a hand puts it."""
+    ink, (y, x) = np.zeros_like(picture), (side // 2 for side in picture.shape)
     for radius, width in ((90, 3), (70, 2)):
-        cv2.circle(picture, (x, y), radius, 20, width, cv2.LINE_AA)
-    return cv2.putText(picture, "PAID", (x - 54, y + 13), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 20, 3, cv2.LINE_AA)
+        cv2.circle(ink, (x, y), radius, 255, width, cv2.LINE_AA)
+    cv2.putText(ink, "PAID", (x - 54, y + 13), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 255, 3, cv2.LINE_AA)
+    placing = cv2.getRotationMatrix2D((x, y), by_hand * random.uniform(-15, 15), 1)
+    placing[:, 2] += by_hand * random.uniform(-25, 25, 2)
+    opacity = cv2.GaussianBlur(cv2.warpAffine(ink, placing, ink.shape[::-1]) / 255, (0, 0), blur)
+    return _bytes(picture + (20.0 - picture) * opacity)
 
 
 Spoil = Callable[[Picture, np.random.Generator], Picture]
@@ -119,6 +123,8 @@ UNSEEN: dict[str, Spoil] = {
     "shaken": shaken,
     "far out of focus": far_out_of_focus,
     "sealed": sealed,
+    "sealed by hand": partial(sealed, by_hand=True),
+    "sealed, smudged": partial(sealed, by_hand=True, blur=1.5),
     "watermarked": watermarked,
 }
 """The calibration never sees these, and they are reported without a must."""

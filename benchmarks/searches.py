@@ -66,10 +66,11 @@ class Table:
     """Rows are all pictures, and columns the enrolled ones that are not refused."""
 
     method: str
-    conditions: NDArray[np.str_]  # by row, like the next three
+    conditions: NDArray[np.str_]  # by row, like the next four
     identities: NDArray[np.str_]
     is_probe: NDArray[np.bool_]
-    flawed: NDArray[np.bool_]
+    flawed: NDArray[np.bool_]  # as a probe
+    refused: NDArray[np.bool_]  # at enrolment, which is stricter
     columns: dict[Person, list[int]]
     rows: NDArray[np.intp]  # by column
     similarities: Floats  # [2, rows, columns], like the next
@@ -129,17 +130,17 @@ def tabulate(ears: Path, method: str, names: Sequence[str]) -> Table:
     recogniser = Recogniser(Method(method, Config(), {}), shipped(method), GoldenEngine())
     people, roles, found = zip(*pictures(ears, names), strict=True)
 
-    def describe(picture: Picture) -> Probe:
-        return replace(recogniser.enrolment(whole(picture)), ears=(), photo=None)
+    def describe(picture: Picture) -> list[Probe]:
+        return [replace(way(whole(picture)), ears=(), photo=None) for way in (recogniser.probe, recogniser.enrolment)]
 
-    probes = list(batch.in_parallel(describe, found))
+    probes, enrolled = zip(*batch.in_parallel(describe, found), strict=True)
     conditions, is_probe = np.array([name for name, _ in people]), np.array(roles)
-    flawed = np.array([bool(probe.flaw) for probe in probes])
-    rows = np.flatnonzero(~is_probe & ~flawed)
+    flawed, refused = (np.array([bool(each.flaw) for each in some]) for some in (probes, enrolled))
+    rows = np.flatnonzero(~is_probe & ~refused)
     columns: dict[Person, list[int]] = {}
     for column, row in enumerate(rows):
         columns.setdefault(people[row], []).append(column)
-    sketches = Sketches(np.array([np.frombuffer(sketch(probes[row].templates), np.uint8) for row in rows]))
+    sketches = Sketches(np.array([np.frombuffer(sketch(enrolled[row].templates), np.uint8) for row in rows]))
     pairs = np.full((7, len(found), len(rows)), scoring.LOWEST)
 
     def match(row: int, met: NDArray[np.intp], stack: Stack, edges: NDArray[np.intp]) -> None:
@@ -158,12 +159,13 @@ def tabulate(ears: Path, method: str, names: Sequence[str]) -> Table:
     for name, role in product(names, (False, True)):
         # A real set's enrolled pictures meet every other in a cohort. The rest meet only their own and the real sets.
         met = np.flatnonzero(np.isin(conditions[rows], (*REAL, name)) | (name in REAL and not role))
-        parts = [part for row in rows[met] for part in (probes[row].templates, probes[row].variants)]
+        parts = [part for row in rows[met] for part in (enrolled[row].templates, enrolled[row].variants)]
         edges = np.cumsum([0, *map(len, parts[:-1])]).reshape(-1, 2)
         some = np.flatnonzero((conditions == name) & (is_probe == role))
         list(batch.in_parallel(partial(match, met=met, stack=Stack(joined(parts)), edges=edges), some))
     identities = np.array([f"{condition(ears, name).population} {person}" for name, person in people])
-    return Table(method, conditions, identities, is_probe, flawed, columns, rows, pairs[:2], pairs[2:4], *pairs[4:])
+    by_row = conditions, identities, is_probe, flawed, refused
+    return Table(method, *by_row, columns, rows, pairs[:2], pairs[2:4], *pairs[4:])
 
 
 def check(ears: Path, table: Table, cell: Cell, random: np.random.Generator) -> None:

@@ -56,11 +56,11 @@ def report(ears: Path, method: str, seed: int) -> list[str]:
     table, random = tabulate(ears, method, (*FITTED, *UNSEEN)), np.random.default_rng(seed)
     for cell in (Cell("ami", 32), Cell("ring", 6, "ami", 48, False), Cell("stamped", 1)):
         check(ears, table, cell, random)
-    print(f"\n| `{method}`, % | flawed | strangers: mean | worst cell | `verify` | misnamed | accepted: of 1, 5, 32 |")
+    print(f"\n| `{method}`, % | refused | strangers: mean | worst cell | `verify` | misnamed | accepted: of 1, 5, 32 |")
     print("| --- " * 7 + "|")
     missed, everything = [], {}
     for name in (*FITTED, *UNSEEN):
-        refused = table.flawed[table.conditions == name].mean()
+        refused = table.refused[table.conditions == name].mean()
         found = {cell: measure(table, cell, random) for cell in cells(name) if cell.people <= len(table.people(name))}
         worst = np.max([rates[:3] for rates in found.values()] or [(0, 0, 0)], axis=0)
         mean = np.mean([rates.identify for rates in found.values()] or [0])

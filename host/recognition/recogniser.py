@@ -10,7 +10,7 @@ from auricle.golden.contract.detections import CONVINCING, Detection, Detections
 from auricle.host import engines
 from auricle.host.errors import AuricleError
 from auricle.host.images import Photo
-from auricle.host.recognition import locator, scoring, subject
+from auricle.host.recognition import ink, locator, scoring, subject
 from auricle.host.recognition.methods import Method
 from auricle.host.recognition.prior import Prior
 from auricle.host.recognition.scoring import Floats
@@ -68,7 +68,7 @@ class Recogniser:
 
     def enrolment(self, photo: Photo) -> Probe:
         """Describe a photo for a gallery, which also keeps its likeliest template at poses nearby."""
-        probe = self._unless_patterned(self.probe(photo))
+        probe = _unless_inked(self._unless_patterned(self.probe(photo)))
         if probe.flaw or not probe.photo:
             return probe
         height, width = probe.photo.picture.shape
@@ -97,3 +97,14 @@ class Recogniser:
         left, top, width, height = locator.locate(photo.picture)
         across, down = _AROUND_LOCATED * width, _AROUND_LOCATED * height
         return subject.part(photo, left - across, top - down, left + width + across, top + height + down)
+
+
+def _unless_inked(probe: Probe) -> Probe:
+    """Keep only the poses that are clear of ink, which strangers' pictures may share. The likeliest must be."""
+    if probe.flaw or not probe.photo:
+        return probe
+    clear = [at for at, ear in enumerate(probe.ears) if not ink.covers(probe.photo.picture, ear.matrix)]
+    if 0 not in clear:
+        return replace(probe, flaw="a stamp or writing lies across its ear")
+    poses, ears = tuple(probe.poses[at] for at in clear), tuple(probe.ears[at] for at in clear)
+    return replace(probe, poses=poses, ears=ears, templates=joined([pose.template for pose in poses]))

@@ -47,9 +47,9 @@ def filled(photo: Photo) -> Photo:
     greys = [int(picture[y, x]) for x, y in corners]
     if max(greys) - min(greys) > 1 or min(width, height) < SMALLEST_SIDE:
         return photo
-    plain = np.zeros((height + 2, width + 2), np.uint8)
+    plain, scratch = np.zeros((height + 2, width + 2), np.uint8), picture.copy()  # OpenCV refuses a read-only array
     for corner in corners:
-        cv2.floodFill(picture.copy(), plain, corner, 0, 1, 1, cv2.FLOODFILL_MASK_ONLY | cv2.FLOODFILL_FIXED_RANGE | 4)
+        cv2.floodFill(scratch, plain, corner, 0, 1, 1, cv2.FLOODFILL_MASK_ONLY | cv2.FLOODFILL_FIXED_RANGE | 4)
     outside = cv2.dilate(plain[1:-1, 1:-1], np.ones((5, 5), np.uint8))
     if not _CORNERS[0] < outside.mean() < _CORNERS[1]:
         return photo

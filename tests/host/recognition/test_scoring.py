@@ -11,7 +11,7 @@ from auricle.golden import Output, reader, views
 from auricle.golden.contract.detections import SHAPES, Detection, Detections
 from auricle.host import AuricleError
 from auricle.host.gallery import index
-from auricle.host.recognition import backdrop, scoring
+from auricle.host.recognition import backdrop, ink, scoring
 from auricle.host.synthetic import ear
 from auricle.host.synthetic.clutter import scenery
 
@@ -28,6 +28,12 @@ def without(monkeypatch):
         monkeypatch.setattr("auricle.host.recognition.recogniser.Recogniser.limits", property(lambda _: limits))
 
     return without
+
+
+@pytest.fixture
+def unscreened(monkeypatch):
+    """Let ink be enrolled, as faint ink is."""
+    monkeypatch.setattr(ink, "covers", lambda *_: False)
 
 
 def matched(gallery, pictures, **options):
@@ -56,7 +62,7 @@ def test_shaken_strangers_gain_nothing_from_the_shake(enrolled, without):
     assert matched(gallery, strangers) > 0
 
 
-def test_a_stamp_that_strangers_share_is_no_evidence(enrolled, monkeypatch):
+def test_a_stamp_that_strangers_share_is_no_evidence(enrolled, monkeypatch, unscreened):
     def stamped(person):
         return cv2.putText(ear(person, size=LARGE), "COPY", (70, 230), cv2.FONT_HERSHEY_SIMPLEX, 1.6, 250, 3)
 
@@ -76,7 +82,7 @@ def test_an_ear_that_has_not_moved_is_no_backdrop(enrolled):
 
 
 @pytest.fixture
-def faint(enrolled, pasted):
+def faint(enrolled, pasted, unscreened):
     """A gallery of one scene in which something faintly like an ear is found, but not the tiny ear that it holds."""
     for seed in range(40):
         scene = scenery(384, np.random.default_rng(seed))
