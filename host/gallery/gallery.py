@@ -180,7 +180,7 @@ class Gallery:
         name = labels.sought(name)
         index, probe, scores = self._search(image, crop, 1, name)
         threshold = index.threshold(false_match_rate)
-        return Verification(name, scores[name] >= threshold and not probe.flaw, scores[name], threshold, probe.flaw)
+        return Verification(name, _matches(probe, scores[name], threshold), scores[name], threshold, probe.flaw)
 
     def scores(self, image: Single, *, crop: Crop | None = None) -> dict[str, float]:
         """Score everybody in full, in order of enrolment, and decide nothing."""
@@ -251,6 +251,10 @@ class Gallery:
         return index.positions[name]
 
 
+def _matches(probe: Probe, score: float, threshold: float) -> bool:
+    return score >= threshold and not probe.flaw
+
+
 def _decide(
     index: Index, probe: Probe, scores: Mapping[str, float], top: int, false_match_rate: float
 ) -> Identification:
@@ -258,5 +262,5 @@ def _decide(
         raise AuricleError(f"top must be at least 1, not {top}")
     threshold = index.threshold(false_match_rate)
     candidates = [Candidate(*item) for item in sorted(scores.items(), key=lambda item: -item[1])[:top]]
-    matched = candidates and candidates[0].score >= threshold and not probe.flaw
+    matched = candidates and _matches(probe, candidates[0].score, threshold)
     return Identification(candidates[0].id if matched else None, candidates, threshold, probe.flaw)
