@@ -1,4 +1,4 @@
-"""The PYNQ board's script, in a Python without Auricle or NumPy, between the serial engine and the Verilated core."""
+"""The PYNQ board's script, in a Python without Auricle or NumPy, between the serial engine and a Verilated top."""
 
 import ast
 import contextlib
@@ -14,15 +14,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from auricle.golden import Config, Output, extract
-from auricle.golden.contract import registers
-from auricle.golden.contract.build import Build
+from auricle.golden import Config, Output, extract, read
+from auricle.golden.contract import readout, registers
+from auricle.golden.contract.build import Build, ReaderBuild
 from auricle.golden.contract.packets import Fault, Kind
 from auricle.golden.contract.streams import FIELDS
 from auricle.host.errors import AuricleError
 from auricle.host.serial import SerialEngine, bundle
 from auricle.host.serial.link import Decoder, Packet, encode
 from auricle.host.serial.pynq_server import Route
+from auricle.host.synthetic import ear
 from auricle.sim.engine import RtlEngine
 
 BUILD = Build(framing="packet")
@@ -31,10 +32,10 @@ LOAD = 0x21  # a kind of request that the core's link does not have
 
 
 class Zynq:
-    def __init__(self, folder):
-        self.core, self.length_bits, self.drops, self.loads, self.writes = RtlEngine(Config()), 15, 0, 0, []
-        plan = bundle.core_plan(BUILD)
-        plan.routes[LOAD] = Route((0x30, 0x34))
+    length_bits, layout, fields = 15, registers.MAP, registers.after_reset(Config(), BUILD)
+
+    def __init__(self, folder, plan):
+        self.core, self.drops, self.loads, self.writes = RtlEngine(Config()), 0, 0, []
         self.script = folder / "the script.pyz"
         self.script.write_bytes(bundle.script(plan))
         self.listener = Listener()
@@ -55,8 +56,7 @@ class Zynq:
                 connection.send(getattr(self, action)(*arguments))
 
     def load(self):
-        fields = registers.after_reset(Config(), BUILD)
-        self.held = {register.offset: register.pack(fields) for register in registers.MAP}
+        self.held = {register.offset: register.pack(self.fields) for register in self.layout}
         self.loads += 1
         return (1 << self.length_bits) - 1
 
@@ -73,14 +73,31 @@ class Zynq:
             self.held[registers.STATUS.offset] = registers.STATUS.pack({"short": 1})
             return {}
         size = registers.SIZE.unpack(self.held[registers.SIZE.offset])
-        frames = np.frombuffer(pixels, np.uint8).reshape(1, size["height"], size["width"])
-        streams = self.core.capture(frames, Output(self.held[registers.OUTPUTS.offset])).streams
-        return {FIELDS[output]: data for output, data in streams.items()}
+        lines = np.frombuffer(pixels, np.uint8).reshape(size["height"], -1)
+        return self.answers(lines, size["width"], Output(self.held[registers.OUTPUTS.offset]))
+
+    def answers(self, lines, width, outputs):
+        assert lines.shape[1] == width
+        return {FIELDS[output]: data for output, data in self.core.capture(lines[None], outputs).streams.items()}
+
+
+class ReaderZynq(Zynq):
+    length_bits, layout = 20, registers.READER_MAP
+
+    def __init__(self, folder, build):
+        self.build, self.fields = build, registers.reader_after_reset(Config(), build)
+        super().__init__(folder, bundle.reader_plan(build))
+
+    def answers(self, lines, width, outputs):
+        assert lines.shape[1] == (width + width % 2) * self.build.pixel_bytes
+        return {"packets": self.core.packet(lines[:, :: self.build.pixel_bytes][:, :width].copy(), outputs)[0]}
 
 
 @pytest.fixture
 def zynq(tmp_path):
-    board = Zynq(tmp_path)
+    plan = bundle.core_plan(BUILD)
+    plan.routes[LOAD] = Route((0x30, 0x34))
+    board = Zynq(tmp_path, plan)
     with board.listener:
         yield board
 
@@ -91,6 +108,17 @@ def test_features_equal_the_golden_models(zynq):
             features = engine(frames, outputs)
             for output in outputs:
                 np.testing.assert_array_equal(features[output], extract(np.ascontiguousarray(frames))[output])
+
+
+@pytest.mark.parametrize("pixel_format", ["grey", "yuyv"])
+def test_a_readers_detections_equal_the_golden_models(tmp_path, pixel_format):
+    board = ReaderZynq(tmp_path, ReaderBuild(2, framing="packet", pixel_format=pixel_format))
+    outputs = Output.ORIENTATION | Output.EQUALIZED
+    with board.listener, contextlib.closing(SerialEngine(board.port)) as engine:
+        for picture, ears in (ear(1, size=(45, 60)), 1), (np.zeros((768, 766), np.uint8), 0):
+            found = engine.read(picture, outputs)
+            assert len(found.ears) == ears
+            assert readout.encode(found, outputs) == readout.encode(read(picture, outputs=outputs), outputs)
 
 
 def test_a_dropped_frame_times_out_and_is_sent_again(zynq, capfd):

@@ -41,7 +41,7 @@ class Overlay:
         self.core = Client(bitstream)
         longest = self.ask("load")
         self.auricle = SimpleNamespace(read=lambda at: self.ask("read", at), write=lambda *it: self.ask("write", *it))
-        for name in "pixels", "chaincode", "orientation", "equalized":
+        for name in "pixels", "chaincode", "orientation", "equalized", "packets":
             direction = {"sendchannel" if name == "pixels" else "recvchannel": Channel(name, self)}
             setattr(self, f"dma_{name}", SimpleNamespace(buffer_max_size=longest, **direction))
 
