@@ -13,6 +13,7 @@ from auricle.host.gallery.access import Access
 from auricle.host.gallery.index import Index, Reasons
 from auricle.host.gallery.records import Records
 from auricle.host.gallery.results import Duplicate
+from auricle.host.gallery.store import FileStore
 from auricle.host.recognition import DEFAULT_FALSE_MATCH_RATE
 from auricle.host.recognition.recogniser import Probe
 
@@ -62,9 +63,11 @@ class Newcomers:
         with access.indexed() as (index, records):
             probes = (item for item in self._probes if item[0] in index.positions)
             pairs = _pairs(index, _matches(index, records, probes, index.threshold(DEFAULT_FALSE_MATCH_RATE)))
+        stored = isinstance(access.store, FileStore)  # no command can reach a gallery in memory, such as `evaluate`'s
+        advice = ": if so, use `auricle rename --merge`" if stored else ""
         for (known, new), score in pairs:
-            logger.warning("%s seems to be %s (score %.3f): if so, use `auricle rename --merge`", new, known, score)
-        if self._passed_over:
+            logger.warning("%s seems to be %s (score %.3f)%s", new, known, score, advice)
+        if self._passed_over and stored:
             logger.info("run `auricle duplicates` to check the last %d new people too", len(self._passed_over))
         return pairs
 

@@ -38,6 +38,14 @@ def test_nobody_and_one_person_have_no_duplicates():
     assert gallery.duplicates() == []
 
 
+def test_only_a_stored_gallery_advises_a_command(tmp_path, caplog):
+    for path in (None, tmp_path / "stored"):
+        caplog.clear()
+        Gallery(path).enroll_many({"a": PEOPLE["001"], "b": ear(1, 2)})
+        assert "b seems to be a" in caplog.text
+        assert ("rename --merge" in caplog.text) == bool(path)
+
+
 def test_a_writer_gets_in_during_the_search(gallery, tmp_path, monkeypatch):
     def progress(starts, label, *_, **__):
         for start in starts:
