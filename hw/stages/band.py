@@ -42,4 +42,4 @@ def band(clock: Wire, source: Raster, values: Raster, inside: Raster, *, index: 
                 values.data[i].next = 0
 
     # The bands run in step, so synthesis would give them one set of marks and addresses, wired across the whole chip.
-    return stretch, delay(clock, source.marks, marks, clocks=1), own_copy(clock, marks, values.marks)
+    return stretch, own_copy(clock, source.marks, marks), delay(clock, marks, values.marks, clocks=1)
