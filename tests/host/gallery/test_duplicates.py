@@ -69,10 +69,11 @@ def test_a_new_name_for_a_known_ear_is_enrolled_with_a_notice(gallery, caplog):
     assert gallery.people()["ann"] == 2
 
 
-def test_a_large_enrolment_checks_its_first_people_and_says_so(monkeypatch, caplog):
+def test_a_large_enrolment_checks_its_first_people_and_says_so(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(duplicates, "NEWCOMERS", 4)
     caplog.set_level("INFO", "auricle")
     told = []
-    Gallery().enroll_many({**PEOPLE, "early": ear(1, 2), "late": ear(9, 2)}, on_duplicate=told.append)
+    gallery = Gallery(tmp_path / "large")
+    gallery.enroll_many({**PEOPLE, "early": ear(1, 2), "late": ear(9, 2)}, on_duplicate=told.append)
     assert [pair.ids for pair in told] == [("001", "early")]
     assert "`auricle duplicates` to check the last 12 new people" in caplog.text
