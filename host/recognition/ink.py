@@ -19,12 +19,13 @@ from auricle.host.recognition.prior import FOLDER, Arrays
 Floats = NDArray[np.float32]
 
 FILE = FOLDER / "ink.safetensors"
+TRACE, COVER = 0.14, 0.28
+"""Amounts of ink. About one real ear in a hundred has a trace, and locks of hair have reached 0.2."""
 _EAR_PIXELS = 160  # a larger ear is reduced to this height; enlarging a smaller one would only blur its ink
 _SQUARES = 16  # to an ear's height; each gives its strongest edge
 _OUTLINE = np.array([0.38, 0.57])  # radii, in ear heights
 _ACROSS = np.array([-14, -12, -10, -8, -6.5, -5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6.5, 8, 10, 12, 14], np.float32)
 _ALONG = np.array([-12, -7, -3, 0, 3, 7, 12], np.float32)
-_MOST = 0.28  # of an ear's edges; locks of hair across a real one have reached 0.2
 _STEEPEST = 1.5  # times the edge's own slope
 
 
@@ -34,10 +35,10 @@ class Edges(NamedTuple):
     features: Floats  # [n, features]
 
 
-def covers(picture: Picture, pose: NDArray[np.float64]) -> bool:
-    """Judge the ear at a 2 × 3 pose. A stamp pulls the pose wide, so a wide one may have less ink."""
+def amount(picture: Picture, pose: NDArray[np.float64]) -> float:
+    """Judge the ear at a 2 × 3 pose. A stamp pulls the pose wide, so a wide one's ink counts for more."""
     width, height = np.hypot(*pose)[:2]
-    return bool(share(picture, pose) * (width / height) ** 2 > _MOST)
+    return share(picture, pose) * float(width / height) ** 2
 
 
 def share(picture: Picture, pose: NDArray[np.float64]) -> float:

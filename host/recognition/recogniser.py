@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -57,6 +57,9 @@ class Recogniser:
             found = engines.read(self.engine, photo.picture, self.method.outputs)
         ears, flaw = subject.choose(found, photo)
         poses = tuple(self.prior.describe(self.method, ear, found.width, found.height) for ear in ears)
+        if photo:
+            measures = (cache(partial(ink.amount, photo.picture, ear.matrix)) for ear in ears)
+            poses = tuple(replace(pose, ink=measure) for pose, measure in zip(poses, measures, strict=True))
         for pose, ear in zip(poses, ears, strict=True):
             pose.template["shortfall"] = ears[0].evidence - ear.evidence
         templates = joined([pose.template for pose in poses])
@@ -79,6 +82,11 @@ class Recogniser:
     def similarities(self, poses: Sequence[Descriptor], stack: Stack) -> Floats:
         """Return `[2, templates]`: the likely and the sure similarity, normalised, to the best of a probe's poses."""
         found = np.array([self.prior.similarity(pose, stack) for pose in poses])
+        # A stamp that was too faint to refuse at enrolment may be plain in a stranger's picture.
+        inky = stack.templates["inky"]
+        for pose, (_, sure) in zip(poses, found, strict=True):
+            if sure[inky].max(initial=0) > self.limits.floor and pose.ink() > ink.COVER:
+                sure[inky] = np.minimum(sure[inky], 0)
         own = joined([pose.template for pose in poses])
         return scoring.normalised(found.reshape(len(poses), 2, len(stack.templates)), own, stack.templates, self.limits)
 
@@ -101,10 +109,13 @@ class Recogniser:
 
 def _unless_inked(probe: Probe) -> Probe:
     """Keep only the poses that are clear of ink, which strangers' pictures may share. The likeliest must be."""
-    if probe.flaw or not probe.photo:
+    if probe.flaw:
         return probe
-    clear = [at for at, ear in enumerate(probe.ears) if not ink.covers(probe.photo.picture, ear.matrix)]
+    clear = [at for at, pose in enumerate(probe.poses) if pose.ink() <= ink.COVER]
     if 0 not in clear:
         return replace(probe, flaw="a stamp or writing lies across its ear")
-    poses, ears = tuple(probe.poses[at] for at in clear), tuple(probe.ears[at] for at in clear)
+    for pose in probe.poses:
+        pose.template["inky"] = pose.ink() > ink.TRACE
+    poses = tuple(Descriptor(probe.poses[at].bits, probe.poses[at].template) for at in clear)  # lets the picture go
+    ears = tuple(probe.ears[at] for at in clear)
     return replace(probe, poses=poses, ears=ears, templates=joined([pose.template for pose in poses]))

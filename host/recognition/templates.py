@@ -1,7 +1,7 @@
 """A detection as a probe, with sign bits at every place, and as a template, which keeps a few of them."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +21,7 @@ TEMPLATE = np.dtype(
         ("evidence", "<i2"),
         ("shortfall", "<i2"),  # of its evidence, against the best pose in its picture
         ("tight", "?"),  # the picture is cut to the ear
+        ("inky", "?"),  # it has a trace of ink
         ("seen", "?", len(FULL.places)),  # which blocks lie in the picture
     ],
     align=True,
@@ -43,6 +44,8 @@ class Descriptor:
 
     bits: NDArray[np.uint8]  # [places, BYTES]
     template: Templates  # [1]
+    ink: Callable[[], float] = lambda: 0.0
+    """Measures the ink on it, which is slow and needs the picture."""
 
 
 class Stack:

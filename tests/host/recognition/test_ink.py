@@ -49,8 +49,24 @@ def test_strangers_under_one_seal_would_match(monkeypatch):
         return sum(bool(compare(*pair)) for pair in combinations(pictures, 2))
 
     assert matched() == 0
-    monkeypatch.setattr(ink, "covers", lambda *_: False)
+    monkeypatch.setattr(ink, "amount", lambda *_: 0)
     assert matched() > 0
+
+
+@pytest.mark.parametrize(("measured", "leaks"), [(0.2, False), (0.1, True)])
+def test_a_seal_that_seemed_faint_at_enrolment_matches_no_plainly_sealed_stranger(
+    enrolled, monkeypatch, measured, leaks
+):
+    pictures = [sealed(person, grey=255) for person in (1, 2, 3, 4, 6, 7, 8)]  # no pattern is seen in these
+    with monkeypatch.context() as patch:
+        patch.setattr(ink, "amount", lambda *_: measured)
+        galleries = [enrolled({0: picture}) for picture in pictures]
+    assert any(galleries[one].identify(pictures[other]) for one, other in combinations(range(7), 2)) == leaks
+
+
+def test_an_ear_with_a_trace_of_ink_still_matches(enrolled, monkeypatch):
+    monkeypatch.setattr(ink, "amount", lambda *_: 0.2)
+    assert enrolled({0: ear(0)}).identify(ear(0, 1)).match == "0"
 
 
 def test_a_seal_on_a_probe_alone_matches_no_stranger(eight):
@@ -68,7 +84,7 @@ def test_a_less_likely_pose_under_ink_is_left_out(monkeypatch):
     recogniser = Recogniser(Method("fused", Config(), {}), shipped("fused"), GoldenEngine())
     probe = recogniser.probe(whole(sealed(0)))
     assert len(probe.ears) > 1
-    monkeypatch.setattr(ink, "covers", lambda _, pose: np.array_equal(pose, probe.ears[1].matrix))
+    monkeypatch.setattr(ink, "amount", lambda _, pose: float(np.array_equal(pose, probe.ears[1].matrix)))
     kept = recogniser.enrolment(probe.photo)
     assert kept.flaw is None
     assert kept.templates["pose"].tolist() == np.delete(probe.templates["pose"], 1, axis=0).tolist()

@@ -33,7 +33,7 @@ def without(monkeypatch):
 @pytest.fixture
 def unscreened(monkeypatch):
     """Let ink be enrolled, as faint ink is."""
-    monkeypatch.setattr(ink, "covers", lambda *_: False)
+    monkeypatch.setattr(ink, "amount", lambda *_: 0)
 
 
 def matched(gallery, pictures, **options):
