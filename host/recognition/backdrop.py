@@ -9,6 +9,7 @@ import numpy as np
 from numpy import add, int32, multiply, uint64
 from numpy.typing import NDArray
 
+from auricle.golden.contract.formats import EVIDENCE
 from auricle.golden.kernel import inline, kernel
 from auricle.host.recognition.layout import CENTRES, COLUMNS, FULL, PER_EAR, ROWS, UNIT
 from auricle.host.recognition.matching import AREAS, CHANCE, PLACES, REGIONS, WEIGHTS
@@ -17,6 +18,7 @@ from auricle.host.recognition.vectors import ones
 KEPT = np.array([*CENTRES[:2, PLACES], *np.divmod(PLACES, COLUMNS)[::-1]])  # ear coordinates, column and row
 REACH, ACROSS, DOWN = FULL.span // 2, *(places * UNIT for places in PER_EAR)
 CLEAR = 16  # the clarity of two pictures that plainly show ears
+UNTIL_PLAIN = 5 * EVIDENCE.one // 2  # from convincing evidence to that of a plain ear
 UNIT_BITS, NOWHERE = UNIT.bit_length() - 1, -1
 
 
@@ -47,6 +49,16 @@ def _poorest(agreed: NDArray[np.int32], areas: NDArray[np.int32]) -> int:
             first, second, third = min(first, level), min(second, max(first, level)), min(third, max(second, level))
             count += 1
     return (0, first, second, third)[min((count + 12) // 12, 3) if count else 0]
+
+
+@kernel
+def clarities(theirs: NDArray[np.int64], own: int, moving: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """Rate each pair from 0 to `CLEAR`, given by how much each picture's evidence is more than convincing."""
+    out = np.empty_like(theirs)
+    for at in range(len(out)):
+        rising = min(max((theirs[at] + own) // 2 * CLEAR // UNTIL_PLAIN, 0), CLEAR)
+        out[at] = (max(theirs[at], own) >= 0) * CLEAR if moving[at] else rising
+    return out
 
 
 @kernel

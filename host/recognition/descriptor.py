@@ -33,26 +33,29 @@ def padded(cells: Cells, inside: NDArray[np.bool_]) -> NDArray[np.int16]:
     Zeros bring a cell's values to a multiple of four.
     """
     rows, columns, values = cells.shape
-    mean, count = np.zeros(values, np.int64), 0
+    flat, mean, count = cells.ravel(), np.zeros(values, np.int32), 0
     for each in inside:  # numba's `sum` would make every run import SciPy
         count += each
     for at in range(inside.size if count < inside.size else 0):
         for value in range(values if inside[at] else 0):
-            mean[value] += cells.flat[at * values + value]
+            mean[value] += flat[uint64(at * values + value)]
     mean //= max(count, 1)
-    out = np.zeros((rows + 2, columns + 2, values + 3 & ~3), np.int16)
-    depth, flat = out.shape[2], cells.ravel()
-    for row in range(rows + 2):
-        first, line = min(max(row - 1, 0), rows - 1) * columns, out[row].ravel()
-        source, target = flat[first * values :], line[depth:]
+    depth = values + 3 & ~3
+    out = np.zeros((rows + 2, (columns + 2) * depth), np.int16)
+    for row in range(rows):
         for at in range(columns * values if depth == values else 0):  # most cells are just copied
-            target[at] = source[at]
-        for column in range(columns + 2):
-            cell = first + min(max(column - 1, 0), columns - 1)
-            if depth != values or not (inside[cell] and 0 < column <= columns):
-                for value in range(values):
-                    line[column * depth + value] = flat[cell * values + value] if inside[cell] else mean[value]
-    return out
+            out[row + 1, uint64(depth + at)] = flat[uint64(row * columns * values + at)]
+        for column in range(columns if depth != values or count < inside.size else 0):
+            cell = row * columns + column
+            for value in range(values if depth != values or not inside[cell] else 0):
+                kept = flat[uint64(cell * values + value)] if inside[cell] else mean[value]
+                out[row + 1, uint64((column + 1) * depth + value)] = kept
+        for value in range(depth):
+            out[row + 1, value] = out[row + 1, depth + value]
+            out[row + 1, (columns + 1) * depth + value] = out[row + 1, columns * depth + value]
+    for at in range(out.shape[1]):
+        out[0, at], out[rows + 1, at] = out[1, at], out[rows, at]
+    return out.reshape(rows + 2, columns + 2, depth)
 
 
 def blocks(cells: NDArray[np.int16]) -> NDArray[np.int16]:
@@ -62,22 +65,33 @@ def blocks(cells: NDArray[np.int16]) -> NDArray[np.int16]:
 
 
 @inline
-def _four(block: NDArray[np.int16], weights: NDArray[np.int16], at: int, lane: int) -> int16:
-    first = at * VALUES + lane
-    return add(
-        add(multiply(block[at], weights[first]), multiply(block[at + 1], weights[first + VALUES])),
-        add(multiply(block[at + 2], weights[first + 2 * VALUES]), multiply(block[at + 3], weights[first + 3 * VALUES])),
-    )
+def _four(values: NDArray[np.int16], at: uint64, weights: NDArray[np.int16], first: uint64) -> int16:
+    """Indices are unsigned, which spares the check for a negative one."""
+    a = multiply(values[at], weights[first])
+    b = multiply(values[at + uint64(1)], weights[first + uint64(VALUES)])
+    c = multiply(values[at + uint64(2)], weights[first + uint64(2 * VALUES)])
+    return add(add(a, b), add(c, multiply(values[at + uint64(3)], weights[first + uint64(3 * VALUES)])))
 
 
-@inline
-def _whiten(line: NDArray[np.int16], count: int, weights: NDArray[np.int16], out: NDArray[np.int16]) -> None:
-    """Add one line of a block. Sums wrap at 16 bits on the way; a result is 16 times its usual size before it does."""
-    for part in range(count >> 4):
-        some, rows = line[16 * part :], weights[16 * VALUES * part :]
-        for lane in range(VALUES):
-            upper = add(_four(some, rows, 0, lane), _four(some, rows, 4, lane))
-            out[lane] = add(out[lane], add(upper, add(_four(some, rows, 8, lane), _four(some, rows, 12, lane))))
+@stage
+def _whiten(
+    lines: NDArray[np.int16], weights: NDArray[np.int16], wanted: NDArray[np.bool_], out: NDArray[np.int16]
+) -> None:
+    """Add one line of each block of a row, sixteen values at a time so that their weights stay in registers.
+
+    Sums wrap at 16 bits on the way; a result is 16 times its usual size before it does.
+    """
+    run = len(weights) // VALUES
+    for part in range(run >> 4):
+        for column in range(COLUMNS):
+            if wanted[column]:
+                at = (column & 1) * (len(lines) >> 1) + (column >> 1) * (run >> 2) + 16 * part
+                for lane in range(VALUES):
+                    first, total = 16 * VALUES * part + lane, out[column, lane]
+                    total = add(total, _four(lines, uint64(at), weights, uint64(first)))
+                    total = add(total, _four(lines, uint64(at + 4), weights, uint64(first + 4 * VALUES)))
+                    total = add(total, _four(lines, uint64(at + 8), weights, uint64(first + 8 * VALUES)))
+                    out[column, lane] = add(total, _four(lines, uint64(at + 12), weights, uint64(first + 12 * VALUES)))
 
 
 @inline
@@ -114,12 +128,20 @@ def sign_bits(cells: NDArray[np.int16], space: Space, wanted: NDArray[np.bool_],
                 lines[y, x & 1, (x >> 1) * values + value] = cells[y, x, value]
                 energy += cells[y, x, value] * cells[y, x, value]
             energies[y, x] = energy
+    for y in range(rows):  # then each block's, across and down
+        for x in range(COLUMNS):
+            energies[y, x] += energies[y, x + 2] + energies[y, x + 4] + energies[y, x + 6]
+    for y in range(ROWS):
+        for x in range(COLUMNS):
+            energies[y, x] += energies[y + 2, x] + energies[y + 4, x] + energies[y + 6, x]
     white, signs = aligned(COLUMNS * VALUES, np.int16).reshape(COLUMNS, VALUES), np.empty((COLUMNS, VALUES), np.uint8)
     weights = aligned(space.whitening.size, np.int16)
     for at in range(len(weights)):
         weights[at] = space.whitening.flat[at]
     typical = space.typical.reshape(ROWS // 2, COLUMNS // 2, -1)
-    _sign_bits(lines, energies, weights, space.centre, typical, wanted, white, signs, signs.view(uint64), out)
+    _sign_bits(
+        lines.reshape(rows, -1), energies, weights, space.centre, typical, wanted, white, signs, signs.view(uint64), out
+    )
 
 
 @stage
@@ -136,21 +158,16 @@ def _sign_bits(
     out: NDArray[np.uint8],
 ) -> None:
     """Only signs are kept, so a block needs no normalisation: it loses the mean block of its own length."""
-    run = len(weights) // (SIDE * VALUES)
+    run = len(weights) // SIDE
     for row in range(ROWS):
         here = wanted[row * COLUMNS :]
         for column in range(COLUMNS):
             if here[column]:
-                energy = 0
-                for y in range(SIDE):
-                    for x in range(SIDE):
-                        energy += energies[uint64(row + 2 * y), uint64(column + 2 * x)]
-                length, block = int32(np.sqrt(np.float64(energy))), white[column]  # IEEE 754 makes this root exact
+                length = int32(np.sqrt(np.float64(energies[row, column])))  # IEEE 754 makes this root exact
                 for lane in range(VALUES):
-                    block[lane] = -multiply(length, centre[lane]) >> CENTRE_BITS
-                for y in range(SIDE):
-                    line = lines[row + 2 * y, column & 1, (column >> 1) * (run >> 2) :]
-                    _whiten(line, run, weights[y * run * VALUES :], block)
+                    white[column, lane] = -multiply(length, centre[lane]) >> CENTRE_BITS
+        for y in range(SIDE):
+            _whiten(lines[row + 2 * y], weights[y * run : (y + 1) * run], here, white)
         for column in range(COLUMNS):
             if here[column]:
                 _untypical(white[column], typical[row >> 1, column >> 1], signs[column])

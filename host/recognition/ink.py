@@ -13,6 +13,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from auricle.host import batch
 from auricle.host.images import Picture
 from auricle.host.recognition.prior import FOLDER, Arrays
 
@@ -45,8 +46,9 @@ def share(picture: Picture, pose: NDArray[np.float64]) -> float:
     """Return the share of the ear's edges that are ink, from 0 to 1. Steep ones count more."""
     found, layers = edges(picture, pose), _network()
     values = found.features
-    for layer in range(len(layers) // 2):
-        values = (np.maximum(values, 0) if layer else values) @ layers[f"weights.{layer}"] + layers[f"biases.{layer}"]
+    with batch.serial_blas:
+        for at in range(len(layers) // 2):
+            values = (np.maximum(values, 0) if at else values) @ layers[f"weights.{at}"] + layers[f"biases.{at}"]
     chances = (1 + np.tanh(values[:, 0] / 2)) / 2
     weights = np.minimum(found.slopes, np.quantile(found.slopes, 0.75))  # or an earring's glitter would outweigh all
     return float(np.average(chances**2, weights=weights))  # squared, so that many doubts add little

@@ -13,6 +13,7 @@ from auricle.golden import Config, Output
 from auricle.golden.contract import detections
 from auricle.golden.contract.detections import Detection
 from auricle.golden.contract.formats import POSE
+from auricle.golden.kernel import kernel
 from auricle.host.recognition import descriptor, method_settings
 from auricle.host.recognition.channels import CHAINLETS, CREASES, FOLDS, MOMENTS, Channel
 from auricle.host.recognition.layout import UNIT, centres
@@ -25,7 +26,6 @@ TABLE = {
 }
 _EXTRAS = {"chainlets": CHAINLETS, "moments": MOMENTS}
 _CELLS = centres(detections.ROWS, detections.COLUMNS)
-_CORNERS = _CELLS[:, [0, detections.COLUMNS - 1, -detections.COLUMNS, -1]]
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,19 @@ class Method:
 
     def cells(self, ear: Detection, width: int, height: int) -> tuple[list[NDArray[np.int16]], NDArray[np.bool_]]:
         """Return each channel's padded cells for an ear in a picture of this size, and which places lie in it."""
-
-        def in_picture(points: NDArray[np.int64]) -> NDArray[np.bool_]:
-            x, y = ear.pose.reshape(2, 3) @ points
-            return (x >= 0) & (y >= 0) & (x < width * UNIT * POSE.one) & (y < height * UNIT * POSE.one)
-
-        inside = np.ones(_CELLS.shape[1], bool) if in_picture(_CORNERS).all() else in_picture(_CELLS)
+        inside = _in_picture(ear.pose, _CELLS, width * UNIT * POSE.one, height * UNIT * POSE.one)
         cells = {
             channel: descriptor.padded(channel.cells(ear.outputs[channel.output], **self.settings), inside)
             for channel in set(self.channels)
         }
         return [cells[channel] for channel in self.channels], inside.reshape(detections.ROWS, -1)[2:-2, 2:-2].ravel()
+
+
+@kernel
+def _in_picture(pose: NDArray[np.int32], points: NDArray[np.int64], right: int, bottom: int) -> NDArray[np.bool_]:
+    inside = np.empty(points.shape[1], np.bool_)
+    for at in range(len(inside)):
+        x = pose[0] * points[0, at] + pose[1] * points[1, at] + pose[2] * points[2, at]
+        y = pose[3] * points[0, at] + pose[4] * points[1, at] + pose[5] * points[2, at]
+        inside[at] = (x >= 0) & (y >= 0) & (x < right) & (y < bottom)
+    return inside

@@ -65,8 +65,8 @@ class Prior:
 
     def _bits(self, cells: Sequence[NDArray[np.int16]], wanted: NDArray[np.bool_]) -> NDArray[np.uint8]:
         bits = UNSEEN.copy()
-        for each, space, part in zip(cells, self.spaces, np.array_split(bits, len(cells), axis=1), strict=True):
-            sign_bits(each, space, wanted, part)
+        for each, space, part in zip(cells, self.spaces, _shares(len(cells)), strict=True):
+            sign_bits(each, space, wanted, bits[:, part])
         return bits
 
     def similarity(self, probe: Descriptor, stack: Stack) -> NDArray[np.float64]:
@@ -84,6 +84,11 @@ class Prior:
         channels = range(sum(name.startswith("centre.") for name in arrays))
         spaces = (Space(*(arrays[f"{name}.{index}"] for name in Space._fields)) for index in channels)
         return cls(tuple(spaces), arrays["weights"], arrays["strangers"], arrays["blur"])
+
+
+@cache
+def _shares(channels: int) -> list[slice]:
+    return [slice(part[0], part[-1] + 1) for part in np.array_split(range(BYTES), channels)]
 
 
 def _smoothness(bits: NDArray[np.uint8], inside: NDArray[np.bool_]) -> float:

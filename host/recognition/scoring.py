@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from auricle.golden.contract.detections import CONVINCING
 from auricle.golden.contract.formats import EVIDENCE
+from auricle.golden.kernel import inline, kernel
 from auricle.host.errors import AuricleError
 from auricle.host.recognition.templates import Templates
 
@@ -121,31 +122,51 @@ def standing(
     """
     others = max(cohort.shape[-1] - 1, 0)
     trust = others / (others + _HALF_TRUSTED)
-    ranks = np.arange(counts.max())
-    pictures = (np.cumsum(counts) - counts)[:, None] + np.minimum(ranks, counts[:, None] - 1)
-    lowered = np.where(
-        ranks < counts[:, None], (similarities[LIKELY] - trust * _HUBNESS * (common - usual))[..., pictures], LOWEST
-    )
-    best, usable = -np.sort(-lowered, axis=-1), lowered > LOWEST / 2
-    total = weight = 0.0
-    for rank, share in zip(ranks, _PICTURES, strict=False):
-        counted = share * (usable.sum(axis=-1) > rank)
-        total, weight = total + counted * best[..., rank], weight + counted
-    combined = np.where(usable.any(axis=-1), total / np.maximum(weight, 1), LOWEST)
+    likely = similarities[LIKELY] - trust * _HUBNESS * (common - usual)
+    searches = (np.ascontiguousarray(each).reshape(-1, each.shape[-1]) for each in (likely, similarities[SURE], listed))
+    found = _people(*searches, common, counts, np.array(_PICTURES, np.float64)).reshape(-1, *listed.shape)
+    combined, nearest, theirs, share, runners_up = found
+    probes = commonness(cohort)[..., None]
+    return Standing(combined, nearest, theirs, share, runners_up[..., :1], probes, np.full_like(probes, trust))
 
-    nearest = pictures[np.arange(len(counts)), similarities[SURE][..., pictures].argmax(axis=-1)]
-    following = -np.sort(-np.where(listed, combined, LOWEST), axis=-1)[..., 1 : _RUNNERS_UP + 1]
-    known = (following > LOWEST).sum(axis=-1, keepdims=True)
-    sums = np.where(following > LOWEST, following, 0).cumsum(axis=-1)[..., -1:] if following.size else 0
-    return Standing(
-        combined,
-        np.take_along_axis(similarities[SURE], nearest, axis=-1),
-        common[nearest],
-        1 / np.maximum(weight, 1),
-        np.where(known > 1, sums / np.maximum(known, 1), LOWEST),  # a lone runner-up may be the same person again
-        commonness(cohort)[..., None],
-        np.full_like(combined[..., :1], trust),
-    )
+
+@inline
+def _rank(value: float, best: Floats) -> None:
+    """Put a value in its place among the `best` so far, which are in falling order."""
+    for at in range(len(best)):
+        if value > best[at]:
+            best[at], value = value, best[at]
+
+
+@kernel
+def _people(
+    likely: Floats, sure: Floats, listed: NDArray[np.bool_], common: Floats, counts: NDArray[np.intp], weights: Floats
+) -> Floats:
+    """Return `[5, searches, people]`: the first five fields of `Standing`."""
+    out = np.empty((5, *listed.shape))
+    pictures, people = np.empty(len(weights)), np.empty(_RUNNERS_UP + 1)
+    for search in range(len(listed)):
+        people[:], first = LOWEST, 0
+        for person in range(len(counts)):
+            pictures[:], nearest, total, weight = LOWEST, first, 0.0, 0.0
+            for picture in range(first, first + counts[person]):
+                _rank(likely[search, picture], pictures)
+                if sure[search, picture] > sure[search, nearest]:
+                    nearest = picture
+            for rank in range(len(weights)):
+                if pictures[rank] > LOWEST / 2:
+                    total, weight = total + weights[rank] * pictures[rank], weight + weights[rank]
+            combined, first = total / weight if weight else LOWEST, first + counts[person]
+            out[0, search, person], out[1, search, person] = combined, sure[search, nearest]
+            out[2, search, person], out[3, search, person] = common[nearest], 1 / max(weight, 1)
+            if listed[search, person]:
+                _rank(combined, people)
+        total, known = 0.0, 0
+        for combined in people[1:]:
+            if combined > LOWEST:
+                total, known = total + combined, known + 1
+        out[4, search] = total / known if known > 1 else LOWEST  # a lone runner-up may be the same person again
+    return out
 
 
 def margins(stands: Standing, limits: Calibration) -> Floats:

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auricle.golden.contract.detections import CONVINCING
-from auricle.golden.contract.formats import EVIDENCE
 from auricle.host.recognition import backdrop, matching
 from auricle.host.recognition.layout import BYTES, COLUMNS, FULL, ROWS, SKETCH, SKETCHED, ZONE
 
@@ -34,7 +33,6 @@ UNSEEN = np.frombuffer(hashlib.shake_128(b"unseen").digest(ROWS * COLUMNS * BYTE
 """Noise, for a probe's blocks outside its picture: it agrees with everybody equally."""
 
 _AREA = int(FULL.regions.sum())
-_UNTIL_PLAIN = 5 * EVIDENCE.one // 2  # from convincing evidence to that of a plain ear
 _USUAL = 0.12  # strangers' agreement, about which that of a partial template is scaled
 
 
@@ -65,11 +63,9 @@ class Stack:
     def discounted(self, probe: Descriptor) -> NDArray[np.int32]:
         """Return `[2, templates, regions]`: the likely and the sure part of `regions`, once a backdrop is taken off."""
         own, theirs = probe.template[0], self.templates
-        moving, evidence = theirs["tight"] & own["tight"], theirs["evidence"].astype(np.int64)
-        rising = ((evidence + own["evidence"]) // 2 - CONVINCING) * backdrop.CLEAR // _UNTIL_PLAIN
-        either = np.maximum(evidence, own["evidence"]) >= CONVINCING
-        clarity = np.where(moving, either * backdrop.CLEAR, np.clip(rising, 0, backdrop.CLEAR))
         ours = probe.bits.view("<u8"), own["pose"]
+        moving, evidence = theirs["tight"] & own["tight"], theirs["evidence"].astype(np.int64)
+        clarity = backdrop.clarities(evidence - CONVINCING, int(own["evidence"]) - CONVINCING, moving)
         return backdrop.discounted(
             self.regions(probe), self.areas, *ours, self.bits.view("<u8"), self.seen, self.poses, moving, clarity
         )
