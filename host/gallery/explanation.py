@@ -93,7 +93,7 @@ def _nearest(recogniser: Recogniser, records: Records, probe: Probe, candidate: 
     own, best = divmod(int(table.argmax()), len(places))
     picture, pose = places[best]
     stored = images.whole(records.picture(numbers[picture]))
-    theirs = recogniser.probe(stored)  # a template does not say which part of its picture was read
+    theirs = recogniser.enrolment(stored)  # a template does not say which part of its picture was read
     aligned = _aligned((theirs.photo or stored).picture, theirs.ears[pose])
     agreement = _agreement(probe.poses[own], Stack(pictures[picture][pose : pose + 1]))
     return own, Likeness(candidate, picture + 1, aligned, agreement)
