@@ -112,6 +112,12 @@ def sealed(picture: Picture, random: np.random.Generator, *, by_hand: bool = Fal
     return _bytes(picture + (20.0 - picture) * opacity)
 
 
+def lettered(picture: Picture, random: np.random.Generator) -> Picture:
+    """One bold, opaque word, placed by hand."""
+    y, x = (np.array(picture.shape) // 2 + (20, -90) + random.integers(-8, 9, 2)).tolist()
+    return cv2.putText(picture.copy(), "COPY", (x, y), cv2.FONT_HERSHEY_SIMPLEX, 2.3, 20, 7, cv2.LINE_AA)
+
+
 Spoil = Callable[[Picture, np.random.Generator], Picture]
 SPOILT: dict[str, Spoil] = {
     "out of focus": out_of_focus,
@@ -125,6 +131,7 @@ UNSEEN: dict[str, Spoil] = {
     "sealed": sealed,
     "sealed by hand": partial(sealed, by_hand=True),
     "sealed, smudged": partial(sealed, by_hand=True, blur=1.5),
+    "lettered": lettered,
     "watermarked": watermarked,
 }
 """The calibration never sees these, and they are reported without a must."""

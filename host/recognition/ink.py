@@ -20,9 +20,12 @@ from auricle.host.recognition.prior import FOLDER, Arrays
 Floats = NDArray[np.float32]
 
 FILE = FOLDER / "ink.safetensors"
-TRACE, COVER = 0.14, 0.28
-"""Amounts of ink. About one real ear in a hundred has a trace, and locks of hair have reached 0.2."""
-_EAR_PIXELS = 160  # a larger ear is reduced to this height; enlarging a smaller one would only blur its ink
+TRACE, COVER = 0.12, 0.28
+"""Amounts of ink. A few real ears in a hundred seem to have more than a trace, and hardly any to be covered."""
+_GAIN = 100  # standard deviations that strangers gain for each unit of ink that both have beyond a trace
+_EAR_PIXELS = 160  # a larger ear is reduced to this height
+_LEAST_PIXELS = 110  # and a smaller one enlarged to this, or its creases would be as thin and sharp as strokes
+_LEAST_PART = 0.4  # of the picture is judged around a small ear, which may be just one letter of a word
 _SQUARES = 16  # to an ear's height; each gives its strongest edge
 _OUTLINE = np.array([0.38, 0.57])  # radii, in ear heights
 _ACROSS = np.array([-14, -12, -10, -8, -6.5, -5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6.5, 8, 10, 12, 14], np.float32)
@@ -39,12 +42,20 @@ class Edges(NamedTuple):
 def amount(picture: Picture, pose: NDArray[np.float64]) -> float:
     """Judge the ear at a 2 × 3 pose. A stamp pulls the pose wide, so a wide one's ink counts for more."""
     width, height = np.hypot(*pose)[:2]
-    return share(picture, pose) * float(width / height) ** 2
+    wider = max(_LEAST_PART * max(picture.shape) / height, 1)
+    return round(
+        share(picture, pose * (wider, wider, 1)) * float(width / height) ** 2, 2
+    )  # so that machines seldom differ
+
+
+def gain(own: float, theirs: NDArray[np.float32]) -> NDArray[np.float64]:
+    """Return how much more alike two strangers are for the ink on both."""
+    return _GAIN * np.sqrt(max(own - TRACE, 0) * np.maximum(theirs.astype(np.float64) - TRACE, 0))
 
 
 def share(picture: Picture, pose: NDArray[np.float64]) -> float:
     """Return the share of the ear's edges that are ink, from 0 to 1. Steep ones count more."""
-    found, layers = edges(picture, pose), _network()
+    found, layers = edges(picture, pose, _LEAST_PIXELS), _network()
     values = found.features
     with batch.serial_blas:
         for at in range(len(layers) // 2):
@@ -54,15 +65,15 @@ def share(picture: Picture, pose: NDArray[np.float64]) -> float:
     return float(np.average(chances**2, weights=weights))  # squared, so that many doubts add little
 
 
-def edges(picture: Picture, pose: NDArray[np.float64]) -> Edges:
-    """Describe edges from all over the ear, each turned upright and by its own slope."""
+def edges(picture: Picture, pose: NDArray[np.float64], least: float = 0) -> Edges:
+    """Describe edges from all over the ear, each turned upright and by its own slope. Enlarge it to `least` pixels."""
     height, reach = float(np.hypot(*pose[:, 1])), np.hypot(*(pose[:, :2] * _OUTLINE).T)
-    zoom = _EAR_PIXELS / max(height, _EAR_PIXELS)
+    zoom = min(max(height, least), _EAR_PIXELS) / height
     side, reach = max(round(height * zoom / _SQUARES), 3), reach + _ACROSS[-1] / zoom
     centre = np.clip(pose[:, 2], 0, picture.shape[::-1])
     (left, top), (right, bottom) = np.maximum([centre - reach, centre + reach], 0).astype(int)
     part = picture[top:bottom, left:right].astype(np.float32)
-    view = cv2.resize(part, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    view = cv2.resize(part, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
     view = cv2.GaussianBlur(view, (0, 0), 0.6)
     rightward, downward = (cv2.Sobel(view, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
     steepness = cv2.magnitude(rightward, downward)

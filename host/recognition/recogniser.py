@@ -82,11 +82,11 @@ class Recogniser:
     def similarities(self, poses: Sequence[Descriptor], stack: Stack) -> Floats:
         """Return `[2, templates]`: the likely and the sure similarity, normalised, to the best of a probe's poses."""
         found = np.array([self.prior.similarity(pose, stack) for pose in poses])
-        # A stamp that was too faint to refuse at enrolment may be plain in a stranger's picture.
-        inky = stack.templates["inky"]
+        # A stamp that is too light to refuse still counts. Ink is slow to measure, so only where it may decide.
+        theirs = stack.templates["ink"]
         for pose, (_, sure) in zip(poses, found, strict=True):
-            if sure[inky].max(initial=0) > self.limits.floor and pose.ink() > ink.COVER:
-                sure[inky] = np.minimum(sure[inky], 0)
+            if (close := (theirs > ink.TRACE) & (sure > self.limits.floor)).any():
+                sure[close] -= ink.gain(pose.ink(), theirs[close])
         own = joined([pose.template for pose in poses])
         return scoring.normalised(found.reshape(len(poses), 2, len(stack.templates)), own, stack.templates, self.limits)
 
@@ -115,7 +115,7 @@ def _unless_inked(probe: Probe) -> Probe:
     if 0 not in clear:
         return replace(probe, flaw="a stamp or writing lies across its ear")
     for pose in probe.poses:
-        pose.template["inky"] = pose.ink() > ink.TRACE
+        pose.template["ink"] = pose.ink()
     poses = tuple(Descriptor(probe.poses[at].bits, probe.poses[at].template) for at in clear)  # lets the picture go
     ears = tuple(probe.ears[at] for at in clear)
     return replace(probe, poses=poses, ears=ears, templates=joined([pose.template for pose in poses]))

@@ -17,10 +17,10 @@ TEMPLATE = np.dtype(
         ("blur", "<f8", 2),  # its smoothness and its flatness, beyond a synthetic ear's
         ("commonness", "<f8"),  # similarity to the gallery's cohort
         ("pose", "<i4", 6),  # in `UNIT` of the picture's sides
+        ("ink", "<f4"),  # measured only at enrolment
         ("evidence", "<i2"),
         ("shortfall", "<i2"),  # of its evidence, against the best pose in its picture
         ("tight", "?"),  # the picture is cut to the ear
-        ("inky", "?"),  # it has a trace of ink
         ("seen", "?", len(FULL.places)),  # which blocks lie in the picture
     ],
     align=True,

@@ -9,6 +9,7 @@ import pytest
 from auricle.golden import Config
 from auricle.host import AuricleError, compare
 from auricle.host.engines import GoldenEngine
+from auricle.host.gallery import explanation
 from auricle.host.images import whole
 from auricle.host.recognition import ink
 from auricle.host.recognition.methods import Method
@@ -53,7 +54,7 @@ def test_strangers_under_one_seal_would_match(monkeypatch):
     assert matched() > 0
 
 
-@pytest.mark.parametrize(("measured", "leaks"), [(0.2, False), (0.1, True)])
+@pytest.mark.parametrize(("measured", "leaks"), [(0.25, False), (0.1, True)])
 def test_a_seal_that_seemed_faint_at_enrolment_matches_no_plainly_sealed_stranger(
     enrolled, monkeypatch, measured, leaks
 ):
@@ -65,12 +66,27 @@ def test_a_seal_that_seemed_faint_at_enrolment_matches_no_plainly_sealed_strange
 
 
 def test_an_ear_with_a_trace_of_ink_still_matches(enrolled, monkeypatch):
-    monkeypatch.setattr(ink, "amount", lambda *_: 0.2)
+    monkeypatch.setattr(ink, "amount", lambda *_: 0.15)
     assert enrolled({0: ear(0)}).identify(ear(0, 1)).match == "0"
 
 
 def test_a_seal_on_a_probe_alone_matches_no_stranger(eight):
     assert not any(eight.identify(sealed(person)) for person in range(100, 108))
+
+
+@pytest.mark.parametrize("side", [64, 96, 128])
+def test_the_creases_of_a_small_ear_are_not_ink(side):
+    """Sharpening, as a camera's does, makes them as thin as strokes."""
+    for person in range(8):
+        small = cv2.resize(ear(person, size=LARGE), (side * 3 // 4, side), interpolation=cv2.INTER_AREA)
+        sharp = cv2.addWeighted(small, 2, cv2.GaussianBlur(small, (0, 0), 1), -1, 0)
+        assert ink.amount(sharp, side * np.array([[0.75, 0, 0.375], [0, 0.75, 0.5]])) <= ink.TRACE
+
+
+def test_a_letter_is_judged_with_its_word():
+    picture = cv2.putText(ear(0, size=LARGE), "COPY", (54, 212), cv2.FONT_HERSHEY_SIMPLEX, 2.3, 20, 7, cv2.LINE_AA)
+    letter = np.array([[60.0, 0, 120], [0, 60, 190]])
+    assert ink.amount(picture, letter) > max(ink.TRACE, ink.share(picture, letter))
 
 
 def test_a_caption_beside_the_ear_does_no_harm(enrolled):
@@ -88,6 +104,22 @@ def test_a_less_likely_pose_under_ink_is_left_out(monkeypatch):
     kept = recogniser.enrolment(probe.photo)
     assert kept.flaw is None
     assert kept.templates["pose"].tolist() == np.delete(probe.templates["pose"], 1, axis=0).tolist()
+
+
+def test_an_explanation_shows_the_pose_that_was_kept(enrolled, monkeypatch):
+    recogniser = Recogniser(Method("fused", Config(), {}), shipped("fused"), GoldenEngine())
+    probes = (recogniser.probe(whole(sealed(person))) for person in range(12))
+    probe = next(each for each in probes if len(each.ears) == 3 and not each.flaw)
+    _, dropped, kept = probe.ears
+    monkeypatch.setattr(ink, "amount", lambda _, pose: float(np.array_equal(pose, dropped.matrix)))
+    gallery, drawn, aligned = enrolled({0: probe.photo.picture}), [], explanation._aligned
+    monkeypatch.setattr(explanation, "_aligned", lambda *args: drawn.append(args[1].pose.tolist()) or aligned(*args))
+    monkeypatch.setattr(
+        Recogniser, "similarities", lambda _, poses, stack: np.tile(np.arange(len(stack.bits), dtype=float), (2, 1))
+    )
+    gallery.explain(ear(1))
+    assert kept.pose.tolist() in drawn
+    assert dropped.pose.tolist() not in drawn
 
 
 @pytest.mark.parametrize("size", [(24, 24), (24, 384), (384, 384)])
