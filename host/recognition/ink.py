@@ -43,9 +43,8 @@ def amount(picture: Picture, pose: NDArray[np.float64]) -> float:
     """Judge the ear at a 2 × 3 pose. A stamp pulls the pose wide, so a wide one's ink counts for more."""
     width, height = np.hypot(*pose)[:2]
     wider = max(_LEAST_PART * max(picture.shape) / height, 1)
-    return round(
-        share(picture, pose * (wider, wider, 1)) * float(width / height) ** 2, 2
-    )  # so that machines seldom differ
+    found = share(picture, pose * (wider, wider, 1)) * float(width / height) ** 2
+    return round(found, 2)  # so that machines seldom differ
 
 
 def gain(own: float, theirs: NDArray[np.float32]) -> NDArray[np.float64]:
