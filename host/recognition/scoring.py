@@ -124,7 +124,7 @@ def standing(
     trust = others / (others + _HALF_TRUSTED)
     likely = similarities[LIKELY] - trust * _HUBNESS * (common - usual)
     searches = (np.ascontiguousarray(each).reshape(-1, each.shape[-1]) for each in (likely, similarities[SURE], listed))
-    found = _people(*searches, common, counts, np.array(_PICTURES, np.float64)).reshape(-1, *listed.shape)
+    found = _people(*searches, common, counts, np.array(_PICTURES, np.float64)).reshape(5, *listed.shape)
     combined, nearest, theirs, share, runners_up = found
     probes = commonness(cohort)[..., None]
     return Standing(combined, nearest, theirs, share, runners_up[..., :1], probes, np.full_like(probes, trust))
